@@ -1,0 +1,1 @@
+//! Tokens, form and sampling.

@@ -1,0 +1,1 @@
+//! Real-time sound: sequencer, sampler, ears and room.

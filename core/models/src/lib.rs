@@ -1,0 +1,1 @@
+//! The networks, and the kernels that run them.
