@@ -1,1 +1,3 @@
 //! Files to and from the document.
+
+pub mod midi;

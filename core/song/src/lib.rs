@@ -3,6 +3,7 @@
 mod brief;
 mod edit;
 mod harmony;
+mod instrument_names;
 mod scene;
 mod song;
 mod time;
