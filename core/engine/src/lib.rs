@@ -1,1 +1,3 @@
 //! Real-time sound: sequencer, sampler, ears and room.
+
+pub mod stage;

@@ -1,3 +1,6 @@
 //! Files to and from the document.
 
+pub mod audio;
+pub mod instruments;
 pub mod midi;
+pub mod soundfont;

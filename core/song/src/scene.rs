@@ -1,5 +1,8 @@
 //! Where the parts stand around the listener, and how loud they are.
 
+use std::fmt;
+use std::str::FromStr;
+
 use serde::{Deserialize, Serialize};
 
 /// A place seen from the centre of the listener's head.
@@ -71,6 +74,32 @@ pub enum Room {
     None,
     #[default]
     Studio,
+}
+
+impl Room {
+    pub const ALL: [Self; 2] = [Self::Studio, Self::None];
+}
+
+impl fmt::Display for Room {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::None => "none",
+            Self::Studio => "studio",
+        })
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("there is no room called '{0}'; choose {names}", names = Room::ALL.map(|room| room.to_string()).join(" or "))]
+pub struct UnknownRoom(String);
+
+impl FromStr for Room {
+    type Err = UnknownRoom;
+
+    fn from_str(name: &str) -> Result<Self, UnknownRoom> {
+        let named = |room: &Self| room.to_string().eq_ignore_ascii_case(name.trim());
+        Self::ALL.into_iter().find(named).ok_or_else(|| UnknownRoom(name.to_owned()))
+    }
 }
 
 /// Source `i` plays track `i`.

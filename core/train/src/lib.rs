@@ -1,1 +1,4 @@
 //! Data sets and training loops.
+
+#[cfg(feature = "ears")]
+pub mod ears;
