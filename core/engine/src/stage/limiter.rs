@@ -14,9 +14,9 @@ const HOLD_SECONDS: f32 = 0.04;
 const RELEASE_SECONDS: f32 = 0.15;
 /// Peaks within this factor of the ceiling count as still touching it.
 const TOUCHING: f32 = 1.02;
-const OVERSAMPLING_TAPS: usize = 24;
+const OVERSAMPLING_TAPS: usize = 40;
 /// Between samples, the interpolated signal stays under this multiple of their peak.
-const MOST_OVERSHOOT: f32 = 2.5;
+const MOST_OVERSHOOT: f32 = 3.0;
 
 pub struct Limiter {
     ears: [Delay; 2],

@@ -49,7 +49,10 @@ const AUDIBLE_SECONDS: f32 = 1.5 * tail::DECAY_SECONDS;
 const AWAKE_SECONDS: f32 = 2.5 * tail::DECAY_SECONDS;
 
 pub struct Reverb {
+    /// Scales both what enters the room and what leaves it, so neither starts nor stops with a click.
     wet: Glide,
+    /// While nothing sounds, a change of room needs no fade.
+    silent: bool,
     /// Blocks until the tail has died away; zero while the room is empty.
     awake_blocks: usize,
     full_awake_blocks: usize,
@@ -93,6 +96,7 @@ impl Reverb {
         });
         let mut reverb = Self {
             wet: Glide::new(0.0, 1e-5, rate),
+            silent: true,
             awake_blocks: 0,
             full_awake_blocks: (AWAKE_SECONDS * rate) as usize / BLOCK,
             edges: PASSBAND_HZ.map(|hertz| (1.0 - (-TAU * hertz / rate).exp(), f32x4::ZERO)),
@@ -108,6 +112,9 @@ impl Reverb {
             Room::None => 0.0,
             Room::Studio => 1.0,
         };
+        if self.silent {
+            self.wet.jump();
+        }
     }
 
     pub fn tail_seconds(&self) -> f32 {
@@ -125,41 +132,43 @@ impl Reverb {
             self.tail.clear();
         }
         self.wet.jump();
+        self.silent = true;
     }
 
     /// Adds the room's answer to `out`.
     pub fn render(&mut self, send: Option<&Send>, out: &mut Stereo) {
         let emptied = send.is_none() && self.awake_blocks <= 1;
-        let switched_off = self.wet.target == 0.0 && (self.wet.value() == 0.0 || self.awake_blocks == 0);
+        let switched_off = self.wet.target == 0.0 && self.wet.value() == 0.0;
         if emptied || switched_off {
-            return self.reset();
+            self.reset();
+            self.silent = send.is_none();
+            return;
         }
-        if self.awake_blocks == 0 {
-            self.wet.jump();
-        }
+        self.silent = false;
         self.awake_blocks = if send.is_some() { self.full_awake_blocks } else { self.awake_blocks - 1 };
 
-        let channels = self.filter(send.unwrap_or(&[f32x4::ZERO; BLOCK]));
+        let from = self.wet.value();
+        self.wet.advance();
+        let wet = ramp(from, self.wet.value());
+
+        let channels = self.filter(send.unwrap_or(&[f32x4::ZERO; BLOCK]), &wet);
         let strands = self.tail.process(&channels[0]);
         let mut answer = [SILENCE; 2];
         for (surface, strand) in self.surfaces.iter_mut().zip(strands) {
             surface.render(&channels, strand, &mut answer);
         }
 
-        let from = self.wet.value();
-        self.wet.advance();
-        let wet = ramp(from, self.wet.value());
         for (out, answer) in out.iter_mut().zip(&answer) {
             *out = array::from_fn(|n| out[n] + answer[n] * wet[n]);
         }
     }
 
     /// Keeps the passband, and parts the frames into channels.
-    fn filter(&mut self, send: &Send) -> [Block; 4] {
+    fn filter(&mut self, send: &Send, gains: &Block) -> [Block; 4] {
         let [(low_speed, mut bass), (high_speed, mut dull)] = self.edges;
         let mut channels = [SILENCE; 4];
         for (n, &frame) in send.iter().enumerate() {
-            dull += (frame + BIAS - dull) * high_speed;
+            dull += (frame * gains[n] + BIAS - dull) * high_speed;
             bass += (dull - bass) * low_speed;
             for (channel, sample) in channels.iter_mut().zip((dull - bass).to_array()) {
                 channel[n] = sample;

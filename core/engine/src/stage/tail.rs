@@ -1,6 +1,6 @@
 //! The late reverberation: a feedback delay network of sixteen lines behind a diffuser.
 //!
-//! The diffuser has no feedback, so it cannot ring: it turns a click into 256 echoes, which each trip
+//! The diffuser has no feedback, so it cannot ring: it turns a click into 4,096 echoes, which each trip
 //! round the network multiplies by sixteen. The lines are long enough for the resonances to overlap.
 //! Nothing is modulated, because a piano's held notes would waver.
 
@@ -18,38 +18,57 @@ const MIXING_GAIN: f32 = 0.25;
 pub const DECAY_SECONDS: f32 = 1.1;
 const TREBLE_DECAY_SECONDS: f32 = 0.8;
 const TREBLE_HZ: f32 = 4_000.0;
-/// The spans of the two diffusing stages and of the feedback lines. The diffuser spreads a click over
-/// about one trip round the network, so the tail is level from its start.
-const SCATTER_SECONDS: [f32; 2] = [0.012, 0.036];
-const SPREAD_SECONDS: [f32; 2] = [0.0, 0.054];
+/// The span of the delays in each stage of the diffuser. Together they spread a click over about one trip
+/// round the network, so the tail is level from its start.
+const DIFFUSER_SECONDS: [[f32; 2]; 3] = [[0.009, 0.015], [0.0, 0.019], [0.0, 0.051]];
 const LOOP_SECONDS: [f32; 2] = [0.033, 0.083];
+/// Each of these lines comes back into half of them with each sign, so their sum has no flutter echo.
+const OUTLETS: [usize; 8] = [1, 2, 4, 7, 8, 11, 13, 14];
 
 pub struct Tail {
-    input: Delay,
-    lines: [Line; LINES],
-    /// The last output of each line's low-pass.
+    diffuser: [[Line; LINES]; DIFFUSER_SECONDS.len()],
+    loops: [Line; LINES],
+    /// The pole and the last output of each loop's low-pass.
+    poles: [f32; LINES],
     absorbed: [f32; LINES],
     strands: [Block; LINES],
+    returning: [Block; LINES],
 }
 
 struct Line {
-    scatter: Tap,
-    spread: Tap,
-    spreading: Delay,
-    feedback: Tap,
-    circling: Delay,
-    pole: f32,
-}
-
-struct Tap {
+    past: Delay,
     delay: usize,
     gain: f32,
 }
 
-/// One delay from each of `LINES` equal parts of a span, at an irregular place in its part.
-fn irregular_seconds([from, to]: [f32; 2], part: usize, seed: usize) -> f32 {
-    let jitter = (((part + seed).pow(2) as f64) * 0.618_033_988_749_895).fract() as f32;
-    from + (to - from) * (part as f32 + 0.1 + 0.8 * jitter) / LINES as f32
+impl Line {
+    /// Loses what sound loses in that time, and takes its share of the next mixing's gain.
+    fn new(seconds: f32, gain: f32, rate: f32) -> Self {
+        let delay = (seconds * rate) as usize;
+        Self {
+            past: Delay::new(delay, 0),
+            delay,
+            gain: gain * MIXING_GAIN * decay_over(seconds, DECAY_SECONDS),
+        }
+    }
+
+    fn read_into(&self, out: &mut Block, delay: usize) {
+        for (out, sample) in out.iter_mut().zip(self.past.read(delay, 0)) {
+            *out = sample * self.gain;
+        }
+    }
+}
+
+/// Evenly spread over `0.0..1.0`, with no pattern along `line`.
+fn scattered(line: usize, seed: usize) -> f32 {
+    (((line + LINES * seed + 3).pow(3) as f64) * 0.618_033_988_749_895).fract() as f32
+}
+
+/// One delay from each of `LINES` equal parts of a span, shuffled, and each with a sign.
+fn irregular([from, to]: [f32; 2], line: usize, stage: usize) -> (f32, f32) {
+    let part = line * (2 * stage + 3) % LINES;
+    let place = (part as f32 + 0.1 + 0.8 * scattered(line, 2 * stage)) / LINES as f32;
+    (from + (to - from) * place, (scattered(line, 2 * stage + 1) - 0.5).signum())
 }
 
 fn decay_over(seconds: f32, decay_seconds: f32) -> f32 {
@@ -67,87 +86,74 @@ fn absorbing_pole(seconds: f32, rate: f32) -> f32 {
 
 impl Tail {
     pub fn new(rate: f32) -> Self {
-        let tap = |seconds: f32, gain: f32| Tap {
-            delay: (seconds * rate) as usize,
-            gain: gain * decay_over(seconds, DECAY_SECONDS),
-        };
-        // Makes up for what the diffuser loses and the loop adds, so that each strand has the input's energy.
+        // Makes up for what the diffuser loses and the loops add, so that each strand has the input's energy.
         let energy_after = |[from, to]: [f32; 2]| decay_over(from + to, DECAY_SECONDS);
-        let diffused = energy_after(SCATTER_SECONDS) * energy_after(SPREAD_SECONDS);
-        let input_gain = ((1.0 - energy_after(LOOP_SECONDS)) / diffused).sqrt() * MIXING_GAIN;
-
-        let lines = array::from_fn(|line| {
-            let sign = |pattern: u16| if pattern >> line & 1 == 0 { 1.0 } else { -1.0 };
-            let spread =
-                tap(irregular_seconds(SPREAD_SECONDS, line * 7 % LINES, 17), sign(0x6a3c) * MIXING_GAIN);
-            // A line is read before it is written, so it is at least a block long.
-            let seconds =
-                irregular_seconds(LOOP_SECONDS, line * 5 % LINES, 41).max((BLOCK + 1) as f32 / rate);
-            let pole = absorbing_pole(seconds, rate);
-            let feedback = tap(seconds, sign(0x1dc9) * MIXING_GAIN * (1.0 - pole));
-            Line {
-                scatter: tap(irregular_seconds(SCATTER_SECONDS, line, 3), sign(0xb4e1) * input_gain),
-                spreading: Delay::new(spread.delay, 0),
-                spread,
-                circling: Delay::new(feedback.delay, 0),
-                feedback,
-                pole,
-            }
+        let diffused: f32 = DIFFUSER_SECONDS.map(energy_after).iter().product();
+        let make_up = ((1.0 - energy_after(LOOP_SECONDS)) / diffused).sqrt();
+        let diffuser = array::from_fn(|stage| {
+            array::from_fn(|line| {
+                let (seconds, sign) = irregular(DIFFUSER_SECONDS[stage], line, stage);
+                Line::new(seconds, if stage == 0 { sign * make_up } else { sign }, rate)
+            })
         });
-        let input = Delay::new((SCATTER_SECONDS[1] * rate) as usize, 0);
-        Self { input, lines, absorbed: [0.0; LINES], strands: [SILENCE; LINES] }
+
+        let mut poles = [0.0; LINES];
+        let loops = array::from_fn(|line| {
+            let (seconds, sign) = irregular(LOOP_SECONDS, line, DIFFUSER_SECONDS.len() + 1);
+            // A loop is read before it is written, so it is at least a block long.
+            let seconds = seconds.max((BLOCK + 1) as f32 / rate);
+            poles[line] = absorbing_pole(seconds, rate);
+            Line::new(seconds, sign * (1.0 - poles[line]), rate)
+        });
+        let silence = [SILENCE; LINES];
+        Self { diffuser, loops, poles, absorbed: [0.0; LINES], strands: silence, returning: silence }
     }
 
-    /// Returns tails that are uncorrelated with one another.
-    pub fn process(&mut self, input: &Block) -> &[Block; LINES] {
-        self.input.push(input);
-        for (strand, line) in self.strands.iter_mut().zip(&self.lines) {
-            *strand = SILENCE;
-            add_scaled(strand, self.input.read(line.scatter.delay, 0), line.scatter.gain);
+    /// Returns eight tails that are uncorrelated with one another.
+    pub fn process(&mut self, input: &Block) -> [&Block; OUTLETS.len()] {
+        self.strands.fill(*input);
+        for (stage, lines) in self.diffuser.iter_mut().enumerate() {
+            if stage > 0 {
+                hadamard(&mut self.strands);
+            }
+            for (strand, line) in self.strands.iter_mut().zip(lines) {
+                line.past.push(strand);
+                line.read_into(strand, line.delay);
+            }
         }
-        hadamard(&mut self.strands);
 
-        for (strand, line) in self.strands.iter_mut().zip(&mut self.lines) {
-            line.spreading.push(strand);
-            *strand = SILENCE;
-            add_scaled(strand, line.circling.read(line.feedback.delay - BLOCK, 0), line.feedback.gain);
+        for (returning, line) in self.returning.iter_mut().zip(&self.loops) {
+            line.read_into(returning, line.delay - BLOCK);
         }
         self.absorb();
-        for (strand, line) in self.strands.iter_mut().zip(&self.lines) {
-            add_scaled(strand, line.spreading.read(line.spread.delay, 0), line.spread.gain);
-        }
+        add_scaled(self.strands.as_flattened_mut(), self.returning.as_flattened(), 1.0);
         hadamard(&mut self.strands);
-
-        for (strand, line) in self.strands.iter().zip(&mut self.lines) {
-            line.circling.push(strand);
+        for (strand, line) in self.strands.iter().zip(&mut self.loops) {
+            line.past.push(strand);
         }
-        &self.strands
+        OUTLETS.map(|line| &self.strands[line])
     }
 
-    /// Runs the lines' low-passes side by side, since each alone would wait on its own last result.
+    /// Runs the loops' low-passes side by side, since each alone would wait on its own last result.
     fn absorb(&mut self) {
-        let poles = self.lines.each_ref().map(|line| line.pole);
         let mut absorbed = self.absorbed;
         for n in 0..BLOCK {
-            for line in 0..LINES {
-                absorbed[line] = self.strands[line][n] + poles[line] * absorbed[line];
-                self.strands[line][n] = absorbed[line];
+            for ((returning, absorbed), pole) in self.returning.iter_mut().zip(&mut absorbed).zip(self.poles)
+            {
+                *absorbed = returning[n] + pole * *absorbed;
+                returning[n] = *absorbed;
             }
         }
         self.absorbed = absorbed;
     }
 
     pub fn clear(&mut self) {
-        self.input.clear();
         self.absorbed = [0.0; LINES];
-        for line in &mut self.lines {
-            line.spreading.clear();
-            line.circling.clear();
-        }
+        self.diffuser.iter_mut().flatten().chain(&mut self.loops).for_each(|line| line.past.clear());
     }
 }
 
-/// Mixes every strand into every other. The taps hold the `MIXING_GAIN`.
+/// Mixes every strand into every other. The lines hold the `MIXING_GAIN`.
 fn hadamard(strands: &mut [Block; LINES]) {
     for half in [1, 2, 4, 8] {
         for group in strands.chunks_exact_mut(2 * half) {
