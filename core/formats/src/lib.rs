@@ -3,4 +3,5 @@
 pub mod audio;
 pub mod instruments;
 pub mod midi;
+pub mod path;
 pub mod soundfont;

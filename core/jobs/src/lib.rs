@@ -1,1 +1,6 @@
 //! One function for each thing a user can ask for.
+
+#[cfg(feature = "binaural")]
+pub mod binaural;
+pub mod compose;
+pub mod render;

@@ -1,1 +1,5 @@
 //! The networks, and the kernels that run them.
+
+pub mod composer;
+pub mod kernels;
+pub mod weights;

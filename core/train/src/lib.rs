@@ -1,4 +1,8 @@
 //! Data sets and training loops.
 
+#[cfg(feature = "composer")]
+pub mod composer;
 #[cfg(feature = "ears")]
 pub mod ears;
+#[cfg(feature = "composer")]
+pub mod pop909;

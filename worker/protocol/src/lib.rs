@@ -1,5 +1,6 @@
 //! Messages between the page and its workers. Each travels as one `Uint8Array` of postcard bytes.
 
+pub mod audio;
 pub mod compute;
 
 use serde::{Serialize, de::DeserializeOwned};

@@ -22,8 +22,9 @@ const TREBLE_HZ: f32 = 4_000.0;
 /// round the network, so the tail is level from its start.
 const DIFFUSER_SECONDS: [[f32; 2]; 3] = [[0.009, 0.015], [0.0, 0.019], [0.0, 0.051]];
 const LOOP_SECONDS: [f32; 2] = [0.033, 0.083];
-/// Each of these lines comes back into half of them with each sign, so their sum has no flutter echo.
-const OUTLETS: [usize; 8] = [1, 2, 4, 7, 8, 11, 13, 14];
+/// Rows of the matrix whose signs cancel, over all eight and over the four on each side of the head as far
+/// as they can, so that no loop is heard as a flutter echo.
+const OUTLETS: [usize; 8] = [1, 7, 2, 11, 4, 13, 8, 14];
 
 pub struct Tail {
     diffuser: [[Line; LINES]; DIFFUSER_SECONDS.len()],

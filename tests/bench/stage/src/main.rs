@@ -13,6 +13,9 @@ struct Bench {
 
 thread_local!(static BENCH: RefCell<Option<Bench>> = const { RefCell::new(None) });
 
+/// This is a program and not a library only so that it stays out of the site.
+fn main() {}
+
 fn with_bench(act: impl FnOnce(&mut Bench)) {
     BENCH.with_borrow_mut(|bench| act(bench.as_mut().expect("`start` should come first")));
 }

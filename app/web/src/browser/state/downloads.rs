@@ -1,0 +1,67 @@
+//! Saving the song as a file.
+
+use std::time::Duration;
+
+use cavatina_formats::midi;
+use futures_util::future::{AbortHandle, abortable};
+use gloo_file::{Blob, ObjectUrl};
+use leptos::{html, prelude::*, task::spawn_local};
+
+use super::{Studio, Trouble};
+
+/// The browser may still be asking the user where a file should go.
+const KEEP_FILE_FOR: Duration = Duration::from_secs(60);
+
+/// A WAV file that is being rendered.
+pub struct Export {
+    share: f32,
+    abort: AbortHandle,
+}
+
+impl Studio {
+    pub fn download_midi(self) {
+        let bytes = self.song(midi::write);
+        save(Blob::new_with_options(&bytes[..], Some("audio/midi")), self.file_name("mid"));
+    }
+
+    /// Renders the project as it is now; later edits do not reach the file.
+    pub fn download_wav(self) {
+        self.notices.clear(Trouble::Export);
+        if self.export_share().is_some() || !self.is_complete() {
+            return;
+        }
+        let (project, name) = (self.project.get(), self.file_name("wav"));
+        let on_progress = move |share| self.export.update(|export| export.iter_mut().for_each(|export| export.share = share));
+        let (rendering, abort) =
+            abortable(async move { self.playback.player().export_wav(&project, on_progress).await });
+        self.export.set(Some(Export { share: 0.0, abort }));
+        spawn_local(async move {
+            let Ok(result) = rendering.await else { return };
+            self.export.set(None);
+            match result {
+                Ok(blob) => save(blob.into(), name),
+                Err(message) => self.notices.show(Trouble::Export, &message),
+            }
+        });
+    }
+
+    pub fn export_share(self) -> Option<f32> {
+        self.export.read().as_ref().map(|export| export.share)
+    }
+
+    pub fn stop_export(self) {
+        if let Some(export) = self.export.write().take() {
+            export.abort.abort();
+        }
+    }
+
+    fn file_name(self, extension: &str) -> String {
+        format!("cavatina-{}.{extension}", self.composer.brief.get().unwrap_or_default().seed)
+    }
+}
+
+fn save(blob: Blob, name: String) {
+    let url = ObjectUrl::from(blob);
+    html::a().href(url.to_string()).download(name).build().click();
+    set_timeout(move || drop(url), KEEP_FILE_FOR);
+}

@@ -1,0 +1,41 @@
+//! The page's end of the compute worker.
+
+use cavatina_protocol::{
+    compute::{Reply, Request},
+    decode, encode,
+};
+use gloo_events::EventListener;
+use js_sys::Uint8Array;
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::{MessageEvent, Worker, WorkerOptions, WorkerType};
+
+/// The worker ends when this is dropped.
+pub struct ComputeWorker {
+    worker: Worker,
+    _listeners: [EventListener; 2],
+}
+
+impl ComputeWorker {
+    /// `receive` gets `None` when the worker has died, or never started.
+    pub fn start(receive: impl Fn(Option<Reply>) + Copy + 'static) -> Result<Self, JsValue> {
+        let options = WorkerOptions::new();
+        options.set_type(WorkerType::Module);
+        let worker = Worker::new_with_options("pkg/compute.js", &options)?;
+        let on_message = EventListener::new(&worker, "message", move |event| {
+            let bytes = Uint8Array::new(&event.unchecked_ref::<MessageEvent>().data()).to_vec();
+            receive(decode(&bytes).ok());
+        });
+        let on_error = EventListener::new(&worker, "error", move |_| receive(None));
+        Ok(Self { worker, _listeners: [on_message, on_error] })
+    }
+
+    pub fn send(&self, request: &Request) {
+        self.worker.post_message(&Uint8Array::from(&encode(request)[..])).expect("bytes can always be posted");
+    }
+}
+
+impl Drop for ComputeWorker {
+    fn drop(&mut self) {
+        self.worker.terminate();
+    }
+}

@@ -1,0 +1,105 @@
+//! What is settled about a bar before its notes are written. `None` leaves a condition open.
+
+use cavatina_song::{Meter, Mode, Role};
+
+use super::{STEPS_PER_QUARTER, Steps};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct BarPlan {
+    pub meter: Meter,
+    /// The bar's real length, which a pickup or a cut bar makes different from its meter's.
+    pub steps: Steps,
+    /// Whether the piece has chord events.
+    pub has_chords: bool,
+    /// Whether notes have a microtone field.
+    pub has_microtones: bool,
+    /// The place in the list of styles, in which pop is first.
+    pub style: Option<u8>,
+    pub mood: Option<u8>,
+    pub mode: Option<Mode>,
+    /// Semitones from the written to the sounding pitch, in `-6..=5`, so that parts keep their register.
+    pub transposition: Option<i32>,
+    pub tempo: Option<f32>,
+    pub phrase: Option<Phrase>,
+    /// How many bars of the piece follow this one.
+    pub bars_after: Option<usize>,
+    /// The same bar in the first statement of this phrase.
+    pub echo: Option<usize>,
+    pub texture: Texture,
+    pub gap: Option<Gap>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Phrase {
+    pub role: Role,
+    pub next_role: Option<Role>,
+    /// Which of the phrase's bars this is, from 0.
+    pub bar: usize,
+    pub bars: usize,
+}
+
+/// Figures over the whole phrase.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Texture {
+    /// Notes a bar, for each track of the trio.
+    pub density: Option<[f32; 3]>,
+    /// The lowest and the highest written pitch, for each track of the trio.
+    pub range: [Option<[u8; 2]>; 3],
+    pub mean_velocity: Option<u8>,
+    /// One for each syllable of the lyrics.
+    pub melody_notes: Option<usize>,
+}
+
+/// To fill a gap, the bars after it are shown first, and then the gap is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gap {
+    After,
+    Inside,
+}
+
+impl BarPlan {
+    /// A bar of pop with chords, and every other condition open.
+    pub fn open(meter: Meter) -> Self {
+        Self {
+            meter,
+            steps: meter.bar_ticks(STEPS_PER_QUARTER as u16),
+            has_chords: true,
+            has_microtones: false,
+            style: Some(0),
+            mood: None,
+            mode: None,
+            transposition: None,
+            tempo: None,
+            phrase: None,
+            bars_after: None,
+            echo: None,
+            texture: Texture::default(),
+            gap: None,
+        }
+    }
+}
+
+/// One phrase of a song's form.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Statement {
+    /// Phrases with the same theme repeat one another. `None` never returns.
+    pub theme: Option<usize>,
+    pub role: Role,
+    pub bars: usize,
+}
+
+/// Each bar's phrase and echo.
+pub fn phrase_plans(form: &[Statement]) -> Vec<(Phrase, Option<usize>)> {
+    let mut first_statements = std::collections::HashMap::new();
+    let mut plans = Vec::new();
+    for (index, &Statement { theme, role, bars }) in form.iter().enumerate() {
+        let start = plans.len();
+        let first = first_statements.entry(theme).or_insert(start..start + bars).clone();
+        let returns = theme.is_some() && first.start < start;
+        let next_role = form.get(index + 1).map(|next| next.role);
+        plans.extend((0..bars).map(|bar| {
+            (Phrase { role, next_role, bar, bars }, first.clone().nth(bar).filter(|_| returns))
+        }));
+    }
+    plans
+}

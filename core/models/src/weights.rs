@@ -1,0 +1,77 @@
+//! The weights file: a network's configuration, and its matrices at eight bits a value.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::composer::Config;
+
+const MAGIC: &[u8] = b"CVW1";
+
+/// A row-major matrix in which each row has a scale of its own.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Quantised {
+    pub columns: usize,
+    pub scales: Vec<f32>,
+    pub values: Vec<i8>,
+}
+
+impl Quantised {
+    pub fn new(values: &[f32], columns: usize) -> Self {
+        let scale = |row: &[f32]| row.iter().fold(f32::MIN_POSITIVE, |peak, value| peak.max(value.abs() / 127.0));
+        let scales: Vec<f32> = values.chunks(columns).map(scale).collect();
+        let rows = values.chunks(columns).zip(&scales);
+        let values = rows.flat_map(|(row, scale)| row.iter().map(move |value| (value / scale).round() as i8));
+        Self { columns, values: values.collect(), scales }
+    }
+
+    pub fn shape(&self) -> [usize; 2] {
+        [self.scales.len(), self.columns]
+    }
+
+    pub fn row(&self, row: usize) -> impl Iterator<Item = f32> {
+        let scale = self.scales[row];
+        self.values[row * self.columns..][..self.columns].iter().map(move |&value| f32::from(value) * scale)
+    }
+
+    pub fn to_floats(&self) -> Vec<f32> {
+        (0..self.scales.len()).flat_map(|row| self.row(row)).collect()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Weights {
+    pub config: Config,
+    pub matrices: BTreeMap<String, Quantised>,
+}
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum WeightsError {
+    #[error("this is not a Cavatina weights file")]
+    NotWeights,
+    #[error("the weights file is damaged or cut short")]
+    Damaged,
+}
+
+impl Weights {
+    pub fn to_bytes(&self) -> Vec<u8> {
+        postcard::to_extend(self, MAGIC.to_vec()).expect("weights hold only sized lists and numbers")
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, WeightsError> {
+        let body = bytes.strip_prefix(MAGIC).ok_or(WeightsError::NotWeights)?;
+        postcard::from_bytes(body).ok().filter(Self::is_whole).ok_or(WeightsError::Damaged)
+    }
+
+    fn is_whole(&self) -> bool {
+        let fits = |matrix: &Quantised, shape: [usize; 2]| {
+            matrix.shape() == shape
+                && Some(matrix.values.len()) == shape[0].checked_mul(shape[1])
+                && matrix.scales.iter().all(|scale| scale.is_finite())
+        };
+        self.config.size.check().is_ok()
+            && self.config.parameters().iter().all(|parameter| {
+                self.matrices.get(&parameter.name).is_some_and(|matrix| fits(matrix, parameter.shape))
+            })
+    }
+}

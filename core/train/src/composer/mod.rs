@@ -1,0 +1,12 @@
+//! Training and evaluating the composer.
+
+mod example;
+mod loss;
+mod ngram;
+mod optimiser;
+mod trainer;
+
+pub use example::Given;
+pub use loss::{Losses, losses_of};
+pub use ngram::Ngram;
+pub use trainer::{DamagedCheckpoint, Recipe, Trainer};

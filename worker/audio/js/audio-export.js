@@ -1,0 +1,6 @@
+import { initSync, export_wav } from './cavatina_audio.js';
+
+onmessage = ({ data: [module, project], ports: [page] }) => {
+  initSync({ module });
+  export_wav(project, page);
+};
