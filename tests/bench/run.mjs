@@ -43,7 +43,13 @@ const table = [
   }),
 ];
 const widths = table[0].map((_, column) => Math.max(...table.map((row) => row[column].length)));
-for (const row of table) console.log(row.map((cell, column) => cell.padEnd(widths[column])).join("  ").trimEnd());
+for (const row of table)
+  console.log(
+    row
+      .map((cell, column) => cell.padEnd(widths[column]))
+      .join("  ")
+      .trimEnd(),
+  );
 
 if (values.json) {
   const results = rows.map(({ name, peer, ratio, target }) => ({ name, peer, ratio, target }));

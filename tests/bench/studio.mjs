@@ -29,15 +29,34 @@ export default async function ({ browser }) {
     const { longestTask, dropouts } = await dragWhileComposing(studio);
 
     const budget = (name, measured, limit, unit) => {
-      return { name, ours: `${measured.toPrecision(3)} ${unit}`, peer: `a budget of ${limit} ${unit}`, ratio: limit / measured, target: 1 };
+      return {
+        name,
+        ours: `${measured.toPrecision(3)} ${unit}`,
+        peer: `a budget of ${limit} ${unit}`,
+        ratio: limit / measured,
+        target: 1,
+      };
     };
     return [
-      { name: "Composing three minutes", ours: `${writing.toFixed(2)} s`, peer: "the time it takes to play", theirs: "180 s", ratio: 180 / writing, target: 40 },
+      {
+        name: "Composing three minutes",
+        ours: `${writing.toFixed(2)} s`,
+        peer: "the time it takes to play",
+        theirs: "180 s",
+        ratio: 180 / writing,
+        target: 40,
+      },
       budget("From Compose to the first sound", (firstSound - pressed) / 1000, 1, "s"),
       budget("Transferred before the first sound", server.bytesUntil(firstSound) / 1e6, 8, "MB"),
       ...(memory ? [budget("The page's peak memory", memory.peak / 1e6, 300, "MB")] : []),
       budget("Longest main-thread task, composing and dragging", longestTask, 50, "ms"),
-      { name: "Dropouts, composing and dragging", ours: `${dropouts}`, peer: "a budget of none", ratio: 1 / (1 + dropouts), target: 1 },
+      {
+        name: "Dropouts, composing and dragging",
+        ours: `${dropouts}`,
+        peer: "a budget of none",
+        ratio: 1 / (1 + dropouts),
+        target: 1,
+      },
     ];
   } finally {
     memory?.stop();

@@ -71,7 +71,9 @@ test("every control has a name of its own", async (t) => {
   const roles = ["button", "slider", "combobox", "textbox", "spinbutton", "radio"];
   const flatten = (node) => [node, ...(node.children ?? []).flatMap(flatten)];
 
-  const names = flatten(await page.accessibility.snapshot()).filter(({ role }) => roles.includes(role)).map(({ name }) => name);
+  const names = flatten(await page.accessibility.snapshot())
+    .filter(({ role }) => roles.includes(role))
+    .map(({ name }) => name);
 
   assert.ok(names.length > 30 && names.every(Boolean), names.join(", "));
   assert.deepEqual([...new Set(names)], names);

@@ -15,7 +15,10 @@ test("the MIDI file holds the three parts at the asked length, key and tempo, wi
 
   const { parts, tempo, sharps, lastOnset } = readMidi(bytes);
   assert.equal(name, "cavatina-7.mid");
-  assert.deepEqual(parts.map((part) => part.name), ["Melody", "Bridge", "Piano"]);
+  assert.deepEqual(
+    parts.map((part) => part.name),
+    ["Melody", "Bridge", "Piano"],
+  );
   assert.deepEqual([parts[0].program, Math.round(tempo), sharps, Math.floor(lastOnset / 4) + 1], [73, 90, -3, 32]);
   for (const { name, notes, releases } of parts) {
     assert.ok(notes.length > 0, `${name} has notes`);
@@ -45,7 +48,10 @@ test("the WAV file is the whole song as it is heard", async (t) => {
   const alike = similarity(fingerprint(opening, 4), fingerprint(heard, 4));
   assert.ok(alike > 0.95, `similarity ${alike}`);
   for (const ear of ["left", "right"]) {
-    assert.ok(Math.abs(level(opening[ear]) - level(heard[ear])) < 1, `${ear}: ${level(opening[ear])}, ${level(heard[ear])}`);
+    assert.ok(
+      Math.abs(level(opening[ear]) - level(heard[ear])) < 1,
+      `${ear}: ${level(opening[ear])}, ${level(heard[ear])}`,
+    );
   }
 });
 

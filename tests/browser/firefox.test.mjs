@@ -38,7 +38,10 @@ test("in Firefox a song is composed, dragged, played by the worklet and download
   assert.equal(Math.floor(midi.lastOnset / 4) + 1, 8);
   assert.ok(wav.left.length >= 16 * wav.rate);
   for (const sound of [wav, played]) {
-    assert.ok(isAudible(sound) && peak(sound) < 1 && balance(sound) > 3, `peak ${peak(sound)}, balance ${balance(sound)}`);
+    assert.ok(
+      isAudible(sound) && peak(sound) < 1 && balance(sound) > 3,
+      `peak ${peak(sound)}, balance ${balance(sound)}`,
+    );
   }
   assert.equal(await studio.text(".notices"), "");
 });

@@ -53,7 +53,10 @@ test("level, distance and instrument each change what is heard", async (t) => {
   assert.ok(Math.abs(drop - 12) < 1, `${drop} dB`);
   assert.ok(loudness(farther) < loudness(softer) - 3, `${loudness(farther)} dB`);
   const alike = (one, other) => similarity(fingerprint(one, 2), fingerprint(other, 2));
-  assert.ok(alike(plain, softer) > 0.95 && alike(farther, organ) < 0.9, `${alike(plain, softer)}, ${alike(farther, organ)}`);
+  assert.ok(
+    alike(plain, softer) > 0.95 && alike(farther, organ) < 0.9,
+    `${alike(plain, softer)}, ${alike(farther, organ)}`,
+  );
 });
 
 test("three parts at full level beside one ear stay below full scale", async (t) => {

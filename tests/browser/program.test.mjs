@@ -8,7 +8,8 @@ import { fileURLToPath } from "node:url";
 import { isAudible } from "../harness/sound.mjs";
 import { useBrowser } from "../harness/studio.mjs";
 
-const PROGRAM = process.env.CAVATINA_PROGRAM ?? fileURLToPath(new URL("../../target/release/cavatina", import.meta.url));
+const PROGRAM =
+  process.env.CAVATINA_PROGRAM ?? fileURLToPath(new URL("../../target/release/cavatina", import.meta.url));
 const open = useBrowser();
 
 test("`cavatina serve` listens on loopback and serves a working studio from inside the program", async (t) => {

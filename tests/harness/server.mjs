@@ -27,7 +27,12 @@ export async function serveFiles(folders) {
       response.setHeader("content-length", 0);
       mount.serve(request, response, () => void response.writeHead(404).end());
     }
-    requests.push({ path, time, bytes: Number(response.getHeader("content-length") ?? 0), status: response.statusCode });
+    requests.push({
+      path,
+      time,
+      bytes: Number(response.getHeader("content-length") ?? 0),
+      status: response.statusCode,
+    });
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());

@@ -1,12 +1,14 @@
-//! Files that appear whole or not at all.
+//! Reading files, and writing files that appear whole or not at all.
 
 use std::{
     fs::{self, File},
-    io::Write,
+    io::{Read, Write},
     path::Path,
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+
+pub const BUFFER_BYTES: usize = 1 << 18;
 
 /// In lower case, without the dot.
 pub fn extension(path: &Path) -> String {
@@ -14,7 +16,23 @@ pub fn extension(path: &Path) -> String {
 }
 
 pub fn read(path: &Path) -> Result<Vec<u8>> {
-    fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+    fs::read(path).with_context(|| cannot_read(path))
+}
+
+/// Reads one byte past `limit` at most, which is enough for a reader to refuse the file.
+pub fn read_up_to(path: &Path, limit: usize) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes));
+    read.with_context(|| cannot_read(path))?;
+    Ok(bytes)
+}
+
+/// Refuses an `out` that is not named as a WAV file, or that would replace `input`.
+pub fn check_wav(out: &Path, input: &Path) -> Result<()> {
+    ensure!(extension(out) == "wav", "{}: the name must end in .wav", cannot_write(out));
+    let is_input = out.canonicalize().is_ok_and(|out| input.canonicalize().is_ok_and(|input| input == out));
+    ensure!(!is_input, "{}: it is the input; give --out another name", cannot_write(out));
+    Ok(())
 }
 
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
@@ -22,21 +40,25 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
 }
 
 /// `fill` writes a temporary file, which then takes the place of `path`.
-pub fn write_with(path: &Path, fill: impl FnOnce(&mut File) -> Result<()>) -> Result<()> {
+pub fn write_with<T>(path: &Path, fill: impl FnOnce(&mut File) -> Result<T>) -> Result<T> {
     let folder = path.parent().unwrap_or(Path::new("."));
     let mut partial = tempfile::Builder::new()
         .prefix(".cavatina-")
         .make_in(folder, |path| File::create_new(path))
         .with_context(|| cannot_write(path))?;
-    fill(partial.as_file_mut())?;
+    let result = fill(partial.as_file_mut())?;
     partial.persist(path).map_err(|failure| failure.error).with_context(|| cannot_write(path))?;
-    Ok(())
+    Ok(result)
 }
 
 pub fn create_folder(path: &Path) -> Result<()> {
     fs::create_dir_all(path).with_context(|| format!("cannot create the folder {}", path.display()))
 }
 
-fn cannot_write(path: &Path) -> String {
+pub fn cannot_read(path: &Path) -> String {
+    format!("cannot read {}", path.display())
+}
+
+pub fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", path.display())
 }

@@ -9,3 +9,10 @@ pub fn bar(label: &'static str, length: usize) -> ProgressBar {
         .with_prefix(label)
         .with_finish(ProgressFinish::AndClear)
 }
+
+/// A bar that is told the share that is done.
+pub fn share_bar(label: &'static str) -> impl Fn(f32) {
+    const PLACES: usize = 1000;
+    let bar = bar(label, PLACES);
+    move |share| bar.set_position((share * PLACES as f32) as u64)
+}

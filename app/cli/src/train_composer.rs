@@ -52,7 +52,10 @@ fn positive() -> RangedU64ValueParser<usize> {
 }
 
 fn fraction(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|value| (0.0..1.0).contains(value)).ok_or("it must be at least 0 and less than 1")
+    text.parse()
+        .ok()
+        .filter(|value| (0.0..1.0).contains(value))
+        .ok_or("it must be at least 0 and less than 1")
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -61,7 +64,11 @@ pub fn run(args: Args) -> Result<()> {
     let data = Pop909::open(&args.data);
     let (training, validation) = (data.load(Split::Training)?, data.load(Split::Validation)?);
     let labels = if data.structure.is_some() { "with" } else { "without" };
-    eprintln!("{} training and {} validation songs, {labels} phrase labels", training.len(), validation.len());
+    eprintln!(
+        "{} training and {} validation songs, {labels} phrase labels",
+        training.len(),
+        validation.len()
+    );
     for folder in [&args.out, &checkpoint].into_iter().filter_map(|path| path.parent()) {
         output::create_folder(folder)?;
     }
@@ -70,7 +77,11 @@ pub fn run(args: Args) -> Result<()> {
     let mut recent = Vec::new();
     while trainer.step < args.steps {
         let losses = trainer.advance(&training, args.steps);
-        ensure!(losses.per_event().is_finite(), "the loss diverged at step {}; lower --learning-rate", trainer.step);
+        ensure!(
+            losses.per_event().is_finite(),
+            "the loss diverged at step {}; lower --learning-rate",
+            trainer.step
+        );
         recent.push(losses);
         bar.set_message(format!("loss {:.3}", losses.per_event()));
         bar.inc(1);
@@ -85,7 +96,11 @@ pub fn run(args: Args) -> Result<()> {
         output::write(&checkpoint, &trainer.checkpoint())?;
         let (step, epoch) = (trainer.step, trainer.songs_drawn() as f64 / training.len() as f64);
         let (trained, seconds) = (recent.drain(..).sum::<Losses>().per_event(), bar.elapsed().as_secs());
-        bar.suspend(|| eprintln!("step {step}, epoch {epoch:.1}, {seconds} s: training {trained:.4}, validation {loss:.4}"));
+        bar.suspend(|| {
+            eprintln!(
+                "step {step}, epoch {epoch:.1}, {seconds} s: training {trained:.4}, validation {loss:.4}"
+            )
+        });
     }
     bar.finish_and_clear();
     println!("{} validates at {:.4} nats an event", args.out.display(), trainer.best_loss);

@@ -14,8 +14,10 @@ pub async fn wav(module: &JsValue, project: &[u8], on_progress: impl Fn(f32)) ->
     let crashed = sender.clone();
     let link = Link::new(move |message| drop(sender.unbounded_send(message)));
     let order = Array::of2(module, &Uint8Array::from(project));
-    let _worker = Background::start("pkg/audio-export.js", &order, &Array::of1(&link.far_end()), move || crashed.close_channel())
-        .map_err(link::cause)?;
+    let _worker = Background::start("pkg/audio-export.js", &order, &Array::of1(&link.far_end()), move || {
+        crashed.close_channel()
+    })
+    .map_err(link::cause)?;
     while let Some(message) = messages.next().await {
         match link::decode(&message) {
             Some(Export::Progress(share)) => on_progress(share),

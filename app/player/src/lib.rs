@@ -122,7 +122,11 @@ impl Player {
     }
 
     /// The whole song as it is heard. Dropping the future cancels it. The error is a sentence for the user.
-    pub async fn export_wav(&self, project: &Project, on_progress: impl Fn(f32) + 'static) -> Result<Blob, String> {
+    pub async fn export_wav(
+        &self,
+        project: &Project,
+        on_progress: impl Fn(f32) + 'static,
+    ) -> Result<Blob, String> {
         let project = cavatina_protocol::encode(project);
         let file = async { export::wav(&self.0.output.module().await?, &project, on_progress).await };
         file.await.map_err(|cause| format!("The WAV file could not be made: {cause}."))

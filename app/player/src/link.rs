@@ -44,7 +44,12 @@ pub struct Background {
 
 impl Background {
     /// `on_error` is called if the script cannot be loaded, or crashes.
-    pub fn start(script: &str, message: &JsValue, ports: &Array, on_error: impl Fn() + 'static) -> Result<Self, JsValue> {
+    pub fn start(
+        script: &str,
+        message: &JsValue,
+        ports: &Array,
+        on_error: impl Fn() + 'static,
+    ) -> Result<Self, JsValue> {
         let options = WorkerOptions::new();
         options.set_type(WorkerType::Module);
         let worker = Worker::new_with_options(script, &options)?;
@@ -62,5 +67,6 @@ impl Drop for Background {
 /// What the browser says about a failure, to follow a colon.
 pub fn cause(error: JsValue) -> String {
     let message = error.dyn_ref::<js_sys::Error>().map(|error| String::from(error.message()));
-    message.map_or("the browser gave no reason".to_owned(), |message| message.trim_end_matches('.').to_owned())
+    message
+        .map_or("the browser gave no reason".to_owned(), |message| message.trim_end_matches('.').to_owned())
 }

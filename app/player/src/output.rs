@@ -11,8 +11,8 @@ use js_sys::{Array, Uint8Array, WebAssembly};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
-    AudioContext, AudioContextOptions, AudioContextState, AudioWorkletNode, AudioWorkletNodeOptions, MessageChannel,
-    MessagePort,
+    AudioContext, AudioContextOptions, AudioContextState, AudioWorkletNode, AudioWorkletNodeOptions,
+    MessageChannel, MessagePort,
 };
 
 use crate::{
@@ -49,7 +49,8 @@ impl Output {
         let context = AudioContext::new_with_context_options(&options).map_err(cause);
         let output = Self { context, module: compile().boxed_local().shared(), running: Rc::default() };
 
-        let (context, module, running) = (output.context.clone(), output.module.clone(), Rc::clone(&output.running));
+        let (context, module, running) =
+            (output.context.clone(), output.module.clone(), Rc::clone(&output.running));
         wasm_bindgen_futures::spawn_local(async move {
             let started = connect(context, module, [worklet_port, loader_port], Rc::clone(&fail)).await;
             let started = started.map_err(|cause| format!("The sound could not be started: {cause}."));
@@ -75,7 +76,10 @@ impl Output {
         if let Some(Err(message)) = self.running.get() {
             return Some(Event::Failed(message.clone()));
         }
-        self.context.as_ref().is_ok_and(|context| context.state() != AudioContextState::Running).then_some(Event::Blocked)
+        self.context
+            .as_ref()
+            .is_ok_and(|context| context.state() != AudioContextState::Running)
+            .then_some(Event::Blocked)
     }
 }
 
@@ -114,9 +118,13 @@ async fn connect(
         options.set_output_channel_count(&Array::of1(&2.into()));
         options.set_processor_options(Some(&Array::of1(&module)));
         let node = AudioWorkletNode::new_with_options(&context, "cavatina", &options)?;
-        node.port()?.post_message_with_transferable(&JsValue::NULL, &Array::of2(&worklet_port, &samples.port2()))?;
+        node.port()?
+            .post_message_with_transferable(&JsValue::NULL, &Array::of2(&worklet_port, &samples.port2()))?;
         node.connect_with_audio_node(&context.destination())?;
-        Ok(Running { _loader: loader, _crashes: EventListener::new(&node, "processorerror", move |_| stopped()) })
+        Ok(Running {
+            _loader: loader,
+            _crashes: EventListener::new(&node, "processorerror", move |_| stopped()),
+        })
     };
     wire().map_err(cause)
 }

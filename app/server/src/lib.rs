@@ -27,7 +27,9 @@ pub struct Server {
 impl Server {
     pub fn bind(Address { host, port }: &Address) -> Result<Self> {
         let listener = TcpListener::bind((host.as_str(), *port)).map_err(|error| match error.kind() {
-            ErrorKind::AddrInUse => anyhow!("port {port} is in use by another program; choose another with --port"),
+            ErrorKind::AddrInUse => {
+                anyhow!("port {port} is in use by another program; choose another with --port")
+            }
             _ => anyhow!("cannot listen on {host}, port {port}: {error}"),
         })?;
         Ok(Self { listener })
@@ -40,10 +42,16 @@ impl Server {
     /// Prints the address to open, and serves until the process ends.
     pub fn run(self, site: Site) -> Result<()> {
         let address = self.address()?;
-        let shown = if address.ip().is_unspecified() { format!("localhost:{}", address.port()) } else { address.to_string() };
+        let shown = if address.ip().is_unspecified() {
+            format!("localhost:{}", address.port())
+        } else {
+            address.to_string()
+        };
         println!("Cavatina is at http://{shown}/");
         if !address.ip().is_loopback() {
-            eprintln!("Other machines can connect, but their browsers play the sound only behind an HTTPS proxy.");
+            eprintln!(
+                "Other machines can connect, but their browsers play the sound only behind an HTTPS proxy."
+            );
         }
         self.listener.set_nonblocking(true)?;
         tokio::runtime::Runtime::new()?.block_on(async {

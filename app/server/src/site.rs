@@ -15,9 +15,7 @@ use axum::{
     routing::get,
 };
 use percent_encoding::percent_decode_str;
-use tower_http::compression::{
-    CompressionLayer, DefaultPredicate, Predicate, predicate::NotForContentType,
-};
+use tower_http::compression::{CompressionLayer, DefaultPredicate, Predicate, predicate::NotForContentType};
 
 #[derive(Clone)]
 pub enum Site {

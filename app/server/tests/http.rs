@@ -21,7 +21,8 @@ fn serve(site: Site) -> SocketAddr {
 /// The whole reply. The path is sent as it is written, which an HTTP client would not do.
 fn get(address: SocketAddr, path: &str, header: &str) -> String {
     let mut stream = TcpStream::connect(address).unwrap();
-    write!(stream, "GET {path} HTTP/1.1\r\nhost: localhost\r\nconnection: close\r\n{header}\r\n\r\n").unwrap();
+    write!(stream, "GET {path} HTTP/1.1\r\nhost: localhost\r\nconnection: close\r\n{header}\r\n\r\n")
+        .unwrap();
     let mut reply = Vec::new();
     stream.read_to_end(&mut reply).unwrap();
     String::from_utf8_lossy(&reply).into_owned()
@@ -74,7 +75,9 @@ fn files_outside_the_site_are_not_served() {
     fs::create_dir(folder.path().join("site")).unwrap();
     let address = serve(Site::Folder(folder.path().join("site")));
 
-    for path in ["/../outside.txt", "/%2e%2e/outside.txt", "/..%2Foutside.txt", &format!("/{}", outside.display())] {
+    for path in
+        ["/../outside.txt", "/%2e%2e/outside.txt", "/..%2Foutside.txt", &format!("/{}", outside.display())]
+    {
         assert!(get(address, path, GZIP).starts_with("HTTP/1.1 404"), "{path}");
     }
 }

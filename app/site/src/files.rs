@@ -78,7 +78,11 @@ fn replace(copy: &Path, source: &Path) -> Result<()> {
 
 fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries = WalkDir::new(folder).into_iter().collect::<Result<Vec<_>, _>>()?;
-    Ok(entries.into_iter().filter(|entry| !entry.file_type().is_dir()).map(|entry| entry.into_path()).collect())
+    Ok(entries
+        .into_iter()
+        .filter(|entry| !entry.file_type().is_dir())
+        .map(|entry| entry.into_path())
+        .collect())
 }
 
 #[cfg(test)]

@@ -39,7 +39,8 @@ impl Builder {
 
     /// Makes `out` hold the site and nothing else, with the modules as they were last compiled.
     pub fn assemble(&self, out: &Path) -> Result<()> {
-        fs::create_dir_all(self.parts()).with_context(|| format!("cannot create {}", self.parts().display()))?;
+        fs::create_dir_all(self.parts())
+            .with_context(|| format!("cannot create {}", self.parts().display()))?;
         let lock = File::create(self.parts().join("lock"))?;
         lock.lock()?;
 

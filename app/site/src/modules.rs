@@ -94,7 +94,9 @@ impl Builder {
         let mut metadata = Command::new("cargo");
         metadata.current_dir(&self.root).args(["metadata", "--no-deps", "--format-version=1"]);
         let Workspace { mut packages } = serde_json::from_str(&process::output(&mut metadata)?)?;
-        packages.retain(|package| package.targets.iter().any(|target| target.crate_types.contains(&"cdylib".into())));
+        packages.retain(|package| {
+            package.targets.iter().any(|target| target.crate_types.contains(&"cdylib".into()))
+        });
         Ok(packages)
     }
 }

@@ -30,7 +30,10 @@ const FONTS: [Package; 2] = [
     Package {
         name: "@fontsource-variable/inter",
         version: "6.0.1",
-        files: &[("files/inter-latin-wght-normal.woff2", "fonts/inter.woff2"), ("LICENSE", "licences/inter.txt")],
+        files: &[
+            ("files/inter-latin-wght-normal.woff2", "fonts/inter.woff2"),
+            ("LICENSE", "licences/inter.txt"),
+        ],
     },
     Package {
         name: "@fontsource/instrument-serif",
@@ -50,8 +53,10 @@ impl Package {
         refresh(&prefix, &request, || {
             eprintln!("Fetching {request}");
             let options = ["--no-save", "--ignore-scripts", "--no-audit", "--no-fund"];
-            process::output(process::npm().args(["install", &request]).args(options).arg("--prefix").arg(&prefix))
-                .context("the instruments and fonts are fetched with npm, which comes with Node.js")?;
+            process::output(
+                process::npm().args(["install", &request]).args(options).arg("--prefix").arg(&prefix),
+            )
+            .context("the instruments and fonts are fetched with npm, which comes with Node.js")?;
             Ok(())
         })?;
         let folder = prefix.join("node_modules").join(self.name);

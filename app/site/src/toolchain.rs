@@ -63,7 +63,8 @@ impl Toolchain {
 
 /// Flags, wrappers and package details are dropped. Where cargo finds crates, and its job slots, are kept.
 fn is_for_the_outer_build(name: &OsString) -> bool {
-    const KEPT: [&str; 6] = ["CARGO_HOME", "CARGO_HTTP", "CARGO_NET", "CARGO_REGISTR", "CARGO_MAKEFLAGS", "CARGO_TERM"];
+    const KEPT: [&str; 6] =
+        ["CARGO_HOME", "CARGO_HTTP", "CARGO_NET", "CARGO_REGISTR", "CARGO_MAKEFLAGS", "CARGO_TERM"];
     const DROPPED: [&str; 6] = ["CARGO", "RUSTC", "RUSTDOC", "RUSTFLAGS", "CLIPPY", "OUT_DIR"];
     let has_prefix = |prefix: &&str| name.as_encoded_bytes().starts_with(prefix.as_bytes());
     DROPPED.iter().any(has_prefix) && !KEPT.iter().any(has_prefix)
@@ -78,7 +79,8 @@ mod tests {
         for name in ["CARGO_ENCODED_RUSTFLAGS", "RUSTFLAGS", "RUSTC_WORKSPACE_WRAPPER", "CARGO_TARGET_DIR"] {
             assert!(is_for_the_outer_build(&name.into()), "{name}");
         }
-        for name in ["CARGO_HOME", "CARGO_NET_OFFLINE", "CARGO_REGISTRIES_MINE_INDEX", "RUSTUP_HOME", "PATH"] {
+        for name in ["CARGO_HOME", "CARGO_NET_OFFLINE", "CARGO_REGISTRIES_MINE_INDEX", "RUSTUP_HOME", "PATH"]
+        {
             assert!(!is_for_the_outer_build(&name.into()), "{name}");
         }
     }

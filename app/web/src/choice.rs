@@ -23,7 +23,8 @@ impl Speeds {
 
 /// The user's preference if there is one, and otherwise SIMD until WebGPU has been measured to be faster.
 pub fn choose(preference: Option<Backend>, speeds: Option<&Speeds>) -> Backend {
-    let webgpu_wins = speeds.is_some_and(|Speeds { simd, webgpu }| webgpu.as_ref().is_ok_and(|time| time < simd));
+    let webgpu_wins =
+        speeds.is_some_and(|Speeds { simd, webgpu }| webgpu.as_ref().is_ok_and(|time| time < simd));
     preference.unwrap_or(if webgpu_wins { Backend::WebGpu } else { Backend::Simd })
 }
 

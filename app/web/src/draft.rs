@@ -42,10 +42,13 @@ impl Draft {
     /// `fresh_seed` is used unless a seed has been typed.
     pub fn brief(&self, fresh_seed: u64) -> Result<Brief, Mistake> {
         let mistake = |field, message: &str| Mistake { field, message: sentence(message) };
-        let bars = format!("a song has a whole number of bars, {} to {}", Brief::BARS.start(), Brief::BARS.end());
+        let bars =
+            format!("a song has a whole number of bars, {} to {}", Brief::BARS.start(), Brief::BARS.end());
         let brief = Brief {
             seed: optional(&self.seed)
-                .map_err(|_| mistake(Field::Seed, "a seed is a whole number of up to 19 digits, such as 2024"))?
+                .map_err(|_| {
+                    mistake(Field::Seed, "a seed is a whole number of up to 19 digits, such as 2024")
+                })?
                 .unwrap_or(fresh_seed),
             bars: self.bars.trim().parse().map_err(|_| mistake(Field::Bars, &bars))?,
             key: self.key,

@@ -96,7 +96,10 @@ mod tests {
         assert_eq!(TEN_BARS.following(25.0, 48.0), TEN_BARS);
         for view in [TEN_BARS, Viewport { bar_width: 480.0, width: 300.0, ..TEN_BARS }] {
             for playhead in [0.0, 19.9, 29.9, 47.99] {
-                assert!((0.0..view.width).contains(&view.following(playhead, 48.0).x(playhead)), "{playhead}");
+                assert!(
+                    (0.0..view.width).contains(&view.following(playhead, 48.0).x(playhead)),
+                    "{playhead}"
+                );
             }
         }
     }
@@ -109,7 +112,8 @@ mod tests {
     #[test]
     fn a_long_note_from_before_the_view_is_drawn_and_far_ones_are_not() {
         let mut song = Song::trio();
-        let note = |start| Note { start, pitch: 60, length: if start == 4500 { 900 } else { 10 }, velocity: 80 };
+        let note =
+            |start| Note { start, pitch: 60, length: if start == 4500 { 900 } else { 10 }, velocity: 80 };
         song.tracks[0].events.notes = (0..100_000).step_by(500).map(note).collect();
 
         let shown = Extent::of(&song).notes_during(&song.tracks[0].events.notes, 5200..6000);

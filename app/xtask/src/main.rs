@@ -127,7 +127,9 @@ fn test() -> Result<()> {
     for group in [Group::Studio, Group::Gpu] {
         run(builder().cargo(group, &["cargo", "clippy"])?.args(["--", "-D", "warnings"]))?;
     }
-    run(&mut cargo("clippy --release --locked --workspace --exclude cavatina-gpu --all-targets -- -D warnings"))?;
+    run(&mut cargo(
+        "clippy --release --locked --workspace --exclude cavatina-gpu --all-targets -- -D warnings",
+    ))?;
     run(&mut cargo("test --release --locked --workspace --exclude cavatina-gpu"))?;
     run(npm_in_tests("test").env("CAVATINA_PROGRAM", program("release")?))
 }

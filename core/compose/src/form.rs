@@ -31,7 +31,9 @@ pub fn form(bars: usize, random: &mut impl Rng) -> Vec<Statement> {
     let in_halves = [0.5, 0.3, 0.0, 0.0].map(|share| random.random_bool(share));
     let mut form = vec![once(Role::Intro, frame)];
     let mut left = bars - 2 * frame;
-    for (round, &(theme, role, length)) in (0..).flat_map(|round| CYCLE.iter().map(move |section| (round, section))) {
+    for (round, &(theme, role, length)) in
+        (0..).flat_map(|round| CYCLE.iter().map(move |section| (round, section)))
+    {
         if left < SHORTEST_PHRASE {
             break;
         }
@@ -41,7 +43,11 @@ pub fn form(bars: usize, random: &mut impl Rng) -> Vec<Statement> {
         let phrase = if in_halves[theme] { length / 2 } else { length };
         for _ in 0..length / phrase {
             let bars = phrase.min(left - left % SHORTEST_PHRASE);
-            form.extend((bars > 0).then_some(Statement { theme: Some(round * CYCLE.len() + theme), role, bars }));
+            form.extend((bars > 0).then_some(Statement {
+                theme: Some(round * CYCLE.len() + theme),
+                role,
+                bars,
+            }));
             left -= bars;
         }
     }

@@ -1,6 +1,8 @@
 //! Everything about a song that is settled before its first note: key, tempo and form.
 
-use cavatina_song::{Brief, BriefError, Key, Meter, MeterChange, Mode, PitchClass, Section, Song, TempoChange, Tick};
+use cavatina_song::{
+    Brief, BriefError, Key, Meter, MeterChange, Mode, PitchClass, Section, Song, TempoChange, Tick,
+};
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 

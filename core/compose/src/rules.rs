@@ -46,7 +46,8 @@ fn rests_on_tonic(cursor: &Cursor) -> bool {
 }
 
 fn tonic(cursor: &Cursor) -> Chord {
-    let (root, quality) = if cursor.plan().mode == Some(Mode::Minor) { (9, Quality::Minor) } else { (0, Quality::Major) };
+    let (root, quality) =
+        if cursor.plan().mode == Some(Mode::Minor) { (9, Quality::Minor) } else { (0, Quality::Major) };
     Chord { root: PitchClass::new(root), quality, bass: PitchClass::new(root) }
 }
 
@@ -73,7 +74,8 @@ fn is_due(cursor: &Cursor, kind: Kind) -> bool {
         Kind::Melody => phrase.role.has_melody() && silence.is_none_or(|steps| steps > plan.steps),
         Kind::Bridge => {
             let leads = !phrase.role.has_melody() && !is_closing_bar(cursor);
-            let never_heard = silence.is_none() && (phrase.role == Role::Intro || phrase.bar + 1 == phrase.bars);
+            let never_heard =
+                silence.is_none() && (phrase.role == Role::Intro || phrase.bar + 1 == phrase.bars);
             never_heard || leads && silence.is_some_and(|steps| steps > plan.steps)
         }
         _ => false,
@@ -95,7 +97,9 @@ fn free_onsets(cursor: &Cursor, kind: Kind) -> Range<Steps> {
     let start = match (kind, latest) {
         (Kind::Chord, _) => latest.map_or(0, |chord| chord.onset() + 1),
         (Kind::Bridge | Kind::Piano, None) => 0,
-        (Kind::Bridge | Kind::Piano, Some(&note)) => note.onset() + Steps::from(!pitches(cursor, note).contains(&true)),
+        (Kind::Bridge | Kind::Piano, Some(&note)) => {
+            note.onset() + Steps::from(!pitches(cursor, note).contains(&true))
+        }
         // A singer and a pedal do one thing at a time.
         _ => held(cursor, kind).map(|(_, end)| end).max().unwrap_or(0),
     };
@@ -123,7 +127,8 @@ fn pitches(cursor: &Cursor, draft: Event) -> Vec<bool> {
         let sounding = i32::from(note.pitch()) + cursor.plan().transposition.unwrap_or(0);
         Some(note.rank()) > passed && PIANO_KEYS.contains(&sounding) && in_closing_chord
     };
-    let mut allowed: Vec<bool> = (0..Field::Pitch.classes()).map(|class| fits(draft.with(Field::Pitch, class))).collect();
+    let mut allowed: Vec<bool> =
+        (0..Field::Pitch.classes()).map(|class| fits(draft.with(Field::Pitch, class))).collect();
     for (note, _) in held(cursor, draft.kind()).filter(|&(_, end)| end > draft.onset()) {
         allowed[note[Field::Pitch]] = false;
     }

@@ -172,12 +172,14 @@ impl Engine {
             let sounds = part.sampler.is_sounding();
             part.sampler.render(&self.library, &mut self.mixer, dry);
             if sounds {
-                part.peak = part.peak.max(part.gain * dry.iter().fold(0.0, |peak, frame| frame.abs().max(peak)));
+                part.peak =
+                    part.peak.max(part.gain * dry.iter().fold(0.0, |peak, frame| frame.abs().max(peak)));
             }
         }
         self.stage.render(&self.dry, out);
         let tail = (f64::from(self.stage.tail_seconds()) * self.playhead.sample_rate) as usize;
-        self.ringing = if voices_sound { tail + self.latency() + BLOCK } else { self.ringing.saturating_sub(BLOCK) };
+        self.ringing =
+            if voices_sound { tail + self.latency() + BLOCK } else { self.ringing.saturating_sub(BLOCK) };
     }
 
     fn advance(&mut self) {

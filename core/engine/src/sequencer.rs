@@ -59,12 +59,21 @@ impl Cursor {
     }
 
     /// Within one tick, keys come up first, then controls change, then keys go down.
-    pub fn play_block(&mut self, events: &Events, playhead: &Playhead, sampler: &mut Sampler, library: &Library) {
+    pub fn play_block(
+        &mut self,
+        events: &Events,
+        playhead: &Playhead,
+        sampler: &mut Sampler,
+        library: &Library,
+    ) {
         let until = playhead.ticks_at(BLOCK);
         loop {
-            let note: Option<&Note> = events.notes.get(self.note).filter(|note| f64::from(note.start) < until);
+            let note: Option<&Note> =
+                events.notes.get(self.note).filter(|note| f64::from(note.start) < until);
             let control = events.controls.get(self.control).filter(|control| f64::from(control.tick) < until);
-            if let Some(control) = control.filter(|control| note.is_none_or(|note| control.tick <= note.start)) {
+            if let Some(control) =
+                control.filter(|control| note.is_none_or(|note| control.tick <= note.start))
+            {
                 sampler.lift_keys(control.tick);
                 sampler.control(control.kind);
                 sampler.lift_keys(control.tick);

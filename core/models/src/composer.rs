@@ -59,7 +59,9 @@ pub struct FieldShape {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
     /// A table of which `slots` rows are summed.
-    Table { slots: usize },
+    Table {
+        slots: usize,
+    },
     Hidden,
     /// Writes to the residual stream.
     Residual,

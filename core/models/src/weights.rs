@@ -18,7 +18,8 @@ pub struct Quantised {
 
 impl Quantised {
     pub fn new(values: &[f32], columns: usize) -> Self {
-        let scale = |row: &[f32]| row.iter().fold(f32::MIN_POSITIVE, |peak, value| peak.max(value.abs() / 127.0));
+        let scale =
+            |row: &[f32]| row.iter().fold(f32::MIN_POSITIVE, |peak, value| peak.max(value.abs() / 127.0));
         let scales: Vec<f32> = values.chunks(columns).map(scale).collect();
         let rows = values.chunks(columns).zip(&scales);
         let values = rows.flat_map(|(row, scale)| row.iter().map(move |value| (value / scale).round() as i8));

@@ -59,7 +59,10 @@ fn assert_close(got: &[f32], expected: &[f32], tolerance: f32) {
     let peak = expected.iter().fold(0f32, |peak, value| peak.max(value.abs()));
     assert!(got.len() == expected.len() && peak > 0.0);
     for (got, expected) in got.iter().zip(expected) {
-        assert!((got - expected).abs() <= tolerance * peak, "{got} against {expected}, with a peak of {peak}");
+        assert!(
+            (got - expected).abs() <= tolerance * peak,
+            "{got} against {expected}, with a peak of {peak}"
+        );
     }
 }
 
@@ -73,7 +76,8 @@ fn segments_of_any_length_equal_one_pass() {
 
     for steps in [1, 7, 32, 100, STEPS] {
         assert_close(&plain_scores(&weights, &ids, steps), &one_pass, 1e-4);
-        let fused: Vec<f32> = scores_in_segments(&training, &ids, steps).into_iter().flat_map(floats).collect();
+        let fused: Vec<f32> =
+            scores_in_segments(&training, &ids, steps).into_iter().flat_map(floats).collect();
         assert_close(&fused, &one_pass, 1e-4);
     }
 }
@@ -118,7 +122,8 @@ where
     let (network, ids) = (Network::new(kernels, weights.config.clone(), &tensors), random_ids());
     let (mut first, mut second) = (Memory::default(), Memory::default());
     network.states(&ids[..20 * SLOTS], &mut [Segment { steps: 20, memory: &mut first }]);
-    let mut segments = [Segment { steps: 140, memory: &mut first }, Segment { steps: 10, memory: &mut second }];
+    let mut segments =
+        [Segment { steps: 140, memory: &mut first }, Segment { steps: 10, memory: &mut second }];
     let scores = network.scores(0, &network.states(&ids, &mut segments), &ids);
     let gradients = (scores.clone() * scores).sum().backward();
     tensors.into_iter().map(|(name, tensor)| (name, floats(tensor.grad(&gradients).unwrap()))).collect()

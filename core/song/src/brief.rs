@@ -37,6 +37,8 @@ pub enum BriefError {
 impl Brief {
     pub const BARS: RangeInclusive<u32> = 1..=2000;
     pub const TEMPO: RangeInclusive<f32> = 30.0..=300.0;
+    /// A seed that the user has not chosen is below this, so that it has few enough digits to write down.
+    pub const FRESH_SEEDS: u64 = 1_000_000;
 
     pub fn check(&self) -> Result<(), BriefError> {
         if !Self::BARS.contains(&self.bars) {

@@ -26,11 +26,26 @@ pub enum Edit {
     /// Keeps the scene if the number of tracks is the same.
     ReplaceSong(Song),
     Append(Passage),
-    SetInstrument { track: usize, instrument: Instrument },
-    Move { track: usize, position: Position },
-    SetLevel { track: usize, level: Decibels },
-    SetMuted { track: usize, muted: bool },
-    SetSolo { track: usize, solo: bool },
+    SetInstrument {
+        track: usize,
+        instrument: Instrument,
+    },
+    Move {
+        track: usize,
+        position: Position,
+    },
+    SetLevel {
+        track: usize,
+        level: Decibels,
+    },
+    SetMuted {
+        track: usize,
+        muted: bool,
+    },
+    SetSolo {
+        track: usize,
+        solo: bool,
+    },
     SetRoom(Room),
 }
 

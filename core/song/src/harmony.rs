@@ -27,7 +27,8 @@ impl PitchClass {
     /// Reads a leading note name such as `F#`, `bb` or `E♭`, and returns the text after it.
     pub fn parse_prefix(text: &str) -> Option<(Self, &str)> {
         let mut chars = text.chars();
-        let natural = "C.D.EF.G.A.B".find(chars.next().filter(char::is_ascii_alphabetic)?.to_ascii_uppercase())?;
+        let natural =
+            "C.D.EF.G.A.B".find(chars.next().filter(char::is_ascii_alphabetic)?.to_ascii_uppercase())?;
         let rest = chars.as_str();
         let (accidental, rest) = [("#", 1), ("♯", 1), ("b", -1), ("B", -1), ("♭", -1)]
             .into_iter()
@@ -196,7 +197,8 @@ mod tests {
 
     #[test]
     fn keys_are_read_as_people_type_them() {
-        for text in ["Bbm", "bbm", "A#m", "B♭ minor", " Bb:min ", "B flat minor", "a-sharp-minor", "BB MINOR"] {
+        for text in ["Bbm", "bbm", "A#m", "B♭ minor", " Bb:min ", "B flat minor", "a-sharp-minor", "BB MINOR"]
+        {
             assert_eq!(text.parse::<Key>().unwrap().to_string(), "Bb minor", "{text}");
         }
         for text in ["", "H", ".", "C lydian", "AM", "♭"] {

@@ -150,8 +150,13 @@ impl Default for Song {
 impl Song {
     /// The composer's three parts, with no notes yet.
     pub fn trio() -> Self {
-        let parts = [("Melody", Instrument::PIANO), ("Bridge", Instrument::VIBRAPHONE), ("Piano", Instrument::PIANO)];
-        let tracks = parts.map(|(name, instrument)| Track { name: name.into(), instrument, events: Events::default() });
+        let parts =
+            [("Melody", Instrument::PIANO), ("Bridge", Instrument::VIBRAPHONE), ("Piano", Instrument::PIANO)];
+        let tracks = parts.map(|(name, instrument)| Track {
+            name: name.into(),
+            instrument,
+            events: Events::default(),
+        });
         Self { tracks: tracks.into(), ..Self::default() }
     }
 

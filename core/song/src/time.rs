@@ -64,7 +64,8 @@ impl Stretch {
 impl TempoMap {
     /// `changes` are in time order. The tempo is 120 until the first.
     pub fn new(changes: &[TempoChange], ticks_per_quarter: u16) -> Self {
-        let seconds_per_tick = |micros: u32| f64::from(micros.max(1)) / 1e6 / f64::from(ticks_per_quarter.max(1));
+        let seconds_per_tick =
+            |micros: u32| f64::from(micros.max(1)) / 1e6 / f64::from(ticks_per_quarter.max(1));
         let mut last = Stretch { tick: 0.0, seconds: 0.0, seconds_per_tick: seconds_per_tick(500_000) };
         let mut stretches = vec![last];
         for change in changes {

@@ -6,13 +6,7 @@ use cavatina_engine::stage::Ears;
 use cavatina_train::ears::{Errors, Measurement, evaluate, fit, hold_out, read_head};
 
 fn ku100() -> Option<Vec<Measurement>> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data/spatial/hrtf/sadie_ku100");
-    if !folder.exists() {
-        assert!(std::env::var("CI").as_deref() != Ok("true"), "{} is missing", folder.display());
-        eprintln!("skipped: {} is missing", folder.display());
-        return None;
-    }
-    Some(read_head(&folder).unwrap())
+    Some(read_head(&cavatina_test_data::find("spatial/hrtf/sadie_ku100")?).unwrap())
 }
 
 fn is_faithful(errors: Errors) -> bool {

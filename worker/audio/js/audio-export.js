@@ -1,4 +1,4 @@
-import { initSync, export_wav } from './cavatina_audio.js';
+import { export_wav, initSync } from "./cavatina_audio.js";
 
 onmessage = ({ data: [module, project], ports: [page] }) => {
   initSync({ module });

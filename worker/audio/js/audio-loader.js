@@ -1,4 +1,4 @@
-import { initSync, Loader } from './cavatina_audio.js';
+import { initSync, Loader } from "./cavatina_audio.js";
 
 onmessage = ({ data: module, ports: [page, worklet] }) => {
   initSync({ module });

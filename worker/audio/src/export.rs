@@ -32,7 +32,8 @@ pub fn export_wav(project: Vec<u8>, page: MessagePort) {
 async fn wav(project: &[u8], progress: impl Fn(f32)) -> Result<Blob, Box<dyn Error>> {
     let project: Project = cavatina_protocol::decode(project)?;
     let fetch = async |name: String| fetch_instrument_file(&name, |_| ()).await;
-    let library = render::load_instruments(&project.song, fetch, |share| progress(LOADING_SHARE * share)).await?;
+    let library =
+        render::load_instruments(&project.song, fetch, |share| progress(LOADING_SHARE * share)).await?;
     let file = BufWriter::with_capacity(BYTES_A_PIECE, BlobFile::default());
     let file = render::render(project, library, Settings::default(), file, |share| {
         progress(LOADING_SHARE + (1.0 - LOADING_SHARE) * share);
@@ -78,5 +79,6 @@ impl Seek for BlobFile {
 fn blob(pieces: &Array) -> io::Result<Blob> {
     let options = BlobPropertyBag::new();
     options.set_type("audio/wav");
-    Blob::new_with_blob_sequence_and_options(pieces, &options).map_err(|_| io::Error::other("the browser has no room for it"))
+    Blob::new_with_blob_sequence_and_options(pieces, &options)
+        .map_err(|_| io::Error::other("the browser has no room for it"))
 }

@@ -32,7 +32,14 @@ impl Window {
 
 impl Health {
     pub fn new(block_milliseconds: f64) -> Self {
-        Self { load: 0.0, dropouts: 0, block_milliseconds, rendered: 0.0, window: Window::EMPTY, usual_lag: None }
+        Self {
+            load: 0.0,
+            dropouts: 0,
+            block_milliseconds,
+            rendered: 0.0,
+            window: Window::EMPTY,
+            usual_lag: None,
+        }
     }
 
     /// Takes the wall clock before and after a block.
@@ -43,7 +50,8 @@ impl Health {
         self.window.least_lag = self.window.least_lag.min(began - self.rendered);
         self.window.sounded &= sounding;
         if self.window.length >= WINDOW_MILLISECONDS {
-            let Window { length, busy, least_lag, sounded } = std::mem::replace(&mut self.window, Window::EMPTY);
+            let Window { length, busy, least_lag, sounded } =
+                std::mem::replace(&mut self.window, Window::EMPTY);
             self.load = (busy / length) as f32;
             let slipped = self.usual_lag.is_some_and(|usual| least_lag - usual > SMALLEST_GAP_MILLISECONDS);
             self.dropouts += u32::from(slipped);

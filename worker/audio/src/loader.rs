@@ -60,13 +60,17 @@ impl Shared {
     async fn load(&self, instrument: Instrument) -> Result<(), String> {
         let report = |share| post(&self.page, &Report::Loading { instrument, share });
         report(0.0);
-        let bytes = fetch_instrument_file(&InstrumentFile::name(instrument), |share| report(DOWNLOAD_SHARE * share)).await?;
-        let InstrumentFile { patch, mut recordings } = InstrumentFile::parse(&bytes).map_err(|cause| cause.to_string())?;
+        let bytes =
+            fetch_instrument_file(&InstrumentFile::name(instrument), |share| report(DOWNLOAD_SHARE * share))
+                .await?;
+        let InstrumentFile { patch, mut recordings } =
+            InstrumentFile::parse(&bytes).map_err(|cause| cause.to_string())?;
         recordings.retain(|recording| !self.frames_sent.borrow().contains_key(&recording.id));
         for (index, recording) in recordings.list().iter().enumerate() {
             report(DOWNLOAD_SHARE + (1.0 - DOWNLOAD_SHARE) * index as f32 / recordings.list().len() as f32);
             self.send(&recordings, recording)?;
-            let region = patch.regions.iter().find(|region| !recording.whole && region.sample.id == recording.id);
+            let region =
+                patch.regions.iter().find(|region| !recording.whole && region.sample.id == recording.id);
             let entry = region.map(|region| (region.sample.root_key.abs_diff(BUSIEST_KEY), recording.id));
             self.unfinished.borrow_mut().extend(entry);
         }
@@ -78,7 +82,8 @@ impl Shared {
     async fn refine(&self) -> Result<(), String> {
         let mut queue = self.unfinished.take();
         queue.sort();
-        let fetch = async |&(_, id): &(u8, SampleId)| fetch_instrument_file(&Recordings::name(id), |_| ()).await;
+        let fetch =
+            async |&(_, id): &(u8, SampleId)| fetch_instrument_file(&Recordings::name(id), |_| ()).await;
         let mut downloads = stream::iter(&queue).map(fetch).buffered(DOWNLOADS_AT_ONCE).enumerate();
         while let Some((index, bytes)) = downloads.next().await {
             let file = bytes.and_then(|bytes| Recordings::parse(&bytes).map_err(|cause| cause.to_string()));
@@ -91,11 +96,16 @@ impl Shared {
 
     /// Sends the frames that the worklet does not have yet.
     fn send(&self, recordings: &Recordings, recording: &Recording) -> Result<(), String> {
-        let frames = self.decoder.borrow_mut().decode(recordings, recording).map_err(|cause| cause.to_string())?;
+        let frames =
+            self.decoder.borrow_mut().decode(recordings, recording).map_err(|cause| cause.to_string())?;
         let sent = self.frames_sent.borrow_mut().insert(recording.id, frames.len()).unwrap_or(0);
         for piece in frames.get(sent..).unwrap_or_default().chunks(FRAMES_A_MESSAGE) {
-            let little_endian = piece.iter().flat_map(|frame| frame.to_le_bytes()).collect::<Vec<u8>>().into();
-            post(&self.worklet, &Command::Frames { sample: recording.id, total: recording.frames, little_endian });
+            let little_endian =
+                piece.iter().flat_map(|frame| frame.to_le_bytes()).collect::<Vec<u8>>().into();
+            post(
+                &self.worklet,
+                &Command::Frames { sample: recording.id, total: recording.frames, little_endian },
+            );
         }
         Ok(())
     }

@@ -93,7 +93,8 @@ impl Processor {
         let mut levels = std::mem::take(&mut self.levels);
         levels.clear();
         levels.extend(self.engine.take_peaks());
-        let goes_on = self.engine.is_playing() || self.engine.is_sounding() || levels.iter().any(|&level| level > 0.0);
+        let goes_on =
+            self.engine.is_playing() || self.engine.is_sounding() || levels.iter().any(|&level| level > 0.0);
         self.blocks_until_status = goes_on.then_some(self.blocks_a_status);
         let (seconds, load, dropouts) = (self.engine.seconds(), self.health.load, self.health.dropouts);
         let report = Report::Status(Status { seconds, transport, levels, load, dropouts });

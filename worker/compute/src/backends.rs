@@ -35,7 +35,9 @@ impl Backends {
     pub async fn select(&mut self, backend: Backend) {
         self.fallback_reason = match backend {
             Backend::WebGpu if self.is_lost => Some(LOST.into()),
-            Backend::WebGpu if self.gpu.is_none() => self.host.open(&self.weights).await.map(|gpu| self.gpu = Some(gpu)).err(),
+            Backend::WebGpu if self.gpu.is_none() => {
+                self.host.open(&self.weights).await.map(|gpu| self.gpu = Some(gpu)).err()
+            }
             _ => None,
         };
         self.gpu_steps = (backend == Backend::WebGpu && self.fallback_reason.is_none()).then(Vec::new);

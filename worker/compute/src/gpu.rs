@@ -49,7 +49,8 @@ impl GpuHost {
 impl GpuDecoder {
     /// `None` if the device is lost, or answers with anything but numbers.
     pub async fn scores(&self, field: usize, given: &[Id]) -> Option<Vec<f32>> {
-        let scores = self.read_scores(field, given.to_vec()).await.ok()?.unchecked_into::<Float32Array>().to_vec();
+        let scores =
+            self.read_scores(field, given.to_vec()).await.ok()?.unchecked_into::<Float32Array>().to_vec();
         scores.iter().all(|score| score.is_finite()).then_some(scores)
     }
 }

@@ -31,7 +31,10 @@ impl Probe {
         let (size, step) = (config.size, config.vocabulary.step);
         let heads = config.vocabulary.fields.iter();
         let heads = heads.flat_map(|head| [head.given.slots, head.given.rows, head.hidden, head.classes]);
-        [size.layers, size.width, size.heads, size.window, step.slots, step.rows].into_iter().chain(heads).collect()
+        [size.layers, size.width, size.heads, size.window, step.slots, step.rows]
+            .into_iter()
+            .chain(heads)
+            .collect()
     }
 
     /// Takes `steps` steps on inputs that depend only on their number, counted from `first`. Each runs the

@@ -38,10 +38,11 @@ fn reply(reply: Reply) {
 
 pub async fn serve(host: GpuHost, mut requests: UnboundedReceiver<Request>) {
     let weights = download(&format!("../{WEIGHTS_PATH}"), |share| reply(Reply::Loading(share))).await;
-    let mut backends = match weights.and_then(|bytes| Backends::new(host, bytes).map_err(|error| error.to_string())) {
-        Ok(backends) => backends,
-        Err(cause) => return reply(Reply::LoadFailed(cause)),
-    };
+    let mut backends =
+        match weights.and_then(|bytes| Backends::new(host, bytes).map_err(|error| error.to_string())) {
+            Ok(backends) => backends,
+            Err(cause) => return reply(Reply::LoadFailed(cause)),
+        };
     reply(Reply::Ready);
     let mut next = requests.next().await;
     while let Some(request) = next {
@@ -79,7 +80,11 @@ async fn compose(job: JobId, brief: &Brief, backend: Backend, backends: &mut Bac
     loop {
         let backend = composition.predictor.in_use();
         if announced.replace(backend) != Some(backend) {
-            reply(Reply::Using { job, backend, fallback_reason: composition.predictor.fallback_reason.clone() });
+            reply(Reply::Using {
+                job,
+                backend,
+                fallback_reason: composition.predictor.fallback_reason.clone(),
+            });
         }
         let Some(passage) = composition.next_bar().await else { break };
         reply(Reply::Bar { job, passage });
@@ -95,7 +100,8 @@ async fn compose(job: JobId, brief: &Brief, backend: Backend, backends: &mut Bac
 async fn time_a_note(backend: Backend, backends: &mut Backends) -> Result<f32, String> {
     const ENOUGH_MS: f64 = 100.0;
     backends.select(backend).await;
-    let mut composition = Composition::start(&Brief::default(), backends).map_err(|error| error.to_string())?;
+    let mut composition =
+        Composition::start(&Brief::default(), backends).map_err(|error| error.to_string())?;
     composition.next_bar().await;
     let (started, mut notes) = (Date::now(), 0);
     while Date::now() - started < ENOUGH_MS

@@ -20,11 +20,13 @@ pub async fn download(url: &str, progress: impl Fn(f32)) -> Result<Vec<u8>, Stri
         return Err(format!("the server answered {} for {}", response.status(), response.url()));
     };
     // A server that compresses states a smaller length, or none.
-    let length = response.headers().get("content-length").ok().flatten().and_then(|text| text.parse::<f32>().ok());
+    let length =
+        response.headers().get("content-length").ok().flatten().and_then(|text| text.parse::<f32>().ok());
     let reader: ReadableStreamDefaultReader = body.get_reader().unchecked_into();
     let mut bytes = Vec::new();
     loop {
-        let chunk: ReadableStreamReadResult = JsFuture::from(reader.read()).await.map_err(lost)?.unchecked_into();
+        let chunk: ReadableStreamReadResult =
+            JsFuture::from(reader.read()).await.map_err(lost)?.unchecked_into();
         if chunk.get_done() == Some(true) {
             return Ok(bytes);
         }

@@ -14,7 +14,11 @@ pub enum Command {
     Pause,
     Seek(f64),
     /// The next 16-bit frames of a sample that will be `total` frames long.
-    Frames { sample: SampleId, total: u32, little_endian: ByteBuf },
+    Frames {
+        sample: SampleId,
+        total: u32,
+        little_endian: ByteBuf,
+    },
     Patch(Instrument, Patch),
 }
 
@@ -32,10 +36,16 @@ pub enum Report {
     Status(Status),
     Ended,
     /// `share` is 1 once, when the instrument can be played.
-    Loading { instrument: Instrument, share: f32 },
+    Loading {
+        instrument: Instrument,
+        share: f32,
+    },
     Refining(f32),
     /// `instrument` is `None` if refining failed.
-    Failed { instrument: Option<Instrument>, message: String },
+    Failed {
+        instrument: Option<Instrument>,
+        message: String,
+    },
 }
 
 /// To the page, from an export. The finished file follows as a `Blob`.

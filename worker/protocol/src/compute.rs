@@ -15,7 +15,11 @@ pub enum Backend {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Request {
     /// Cancels any job that is still running. If WebGPU is asked for and fails, SIMD finishes the song.
-    Compose { job: JobId, brief: Brief, backend: Backend },
+    Compose {
+        job: JobId,
+        brief: Brief,
+        backend: Backend,
+    },
     Cancel,
     /// Times both back ends, which downloads the WebGPU module if there is a hardware adapter.
     /// A `Compose` cancels it.
@@ -30,12 +34,31 @@ pub enum Reply {
     /// The composer could not be loaded. The worker is of no further use.
     LoadFailed(String),
     /// `song` has its key, tempo, sections and empty tracks; `bars` replies of `Bar` follow.
-    Started { job: JobId, song: Song, bars: u32 },
+    Started {
+        job: JobId,
+        song: Song,
+        bars: u32,
+    },
     /// The back end that writes the bars from here on, and why it is not the one asked for.
-    Using { job: JobId, backend: Backend, fallback_reason: Option<String> },
-    Bar { job: JobId, passage: Passage },
-    Finished { job: JobId },
-    Failed { job: JobId, message: String },
+    Using {
+        job: JobId,
+        backend: Backend,
+        fallback_reason: Option<String>,
+    },
+    Bar {
+        job: JobId,
+        passage: Passage,
+    },
+    Finished {
+        job: JobId,
+    },
+    Failed {
+        job: JobId,
+        message: String,
+    },
     /// Milliseconds for one note on each back end, or why WebGPU is not a candidate.
-    Measured { simd: f32, webgpu: Result<f32, String> },
+    Measured {
+        simd: f32,
+        webgpu: Result<f32, String>,
+    },
 }

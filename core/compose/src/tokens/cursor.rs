@@ -24,12 +24,19 @@ pub struct Block {
 
 impl Score {
     pub fn empty(plans: impl IntoIterator<Item = BarPlan>) -> Self {
-        Self { bars: plans.into_iter().map(|plan| ScoreBar { plan, chords: Vec::new(), notes: Vec::new() }).collect() }
+        Self {
+            bars: plans
+                .into_iter()
+                .map(|plan| ScoreBar { plan, chords: Vec::new(), notes: Vec::new() })
+                .collect(),
+        }
     }
 
     fn blocks(&self) -> Vec<Block> {
-        let chords = |bar: usize| self.bars.get(bar)?.plan.has_chords.then_some(Block { bar, is_chords: true });
-        let bars = (0..self.bars.len()).flat_map(|bar| [chords(bar + 1), Some(Block { bar, is_chords: false })]);
+        let chords =
+            |bar: usize| self.bars.get(bar)?.plan.has_chords.then_some(Block { bar, is_chords: true });
+        let bars =
+            (0..self.bars.len()).flat_map(|bar| [chords(bar + 1), Some(Block { bar, is_chords: false })]);
         std::iter::once(chords(0)).chain(bars).flatten().collect()
     }
 
@@ -40,7 +47,9 @@ impl Score {
 
     /// Every event, in the order in which it is written.
     pub fn events(&self) -> impl Iterator<Item = Event> {
-        self.blocks().into_iter().flat_map(|block| self.block(block).iter().copied().chain([Event::new(Kind::End, 0)]))
+        self.blocks()
+            .into_iter()
+            .flat_map(|block| self.block(block).iter().copied().chain([Event::new(Kind::End, 0)]))
     }
 
     /// Calls `visit` before each event, with a cursor that knows only what came earlier.
@@ -144,7 +153,9 @@ impl Cursor {
         let passed = self.written().last().map(|event| event.rank());
         let agreed = (field as usize).min(draft.rank().len());
         let events = echo.iter().copied().chain([Event::new(Kind::End, 0)]);
-        events.filter(|event| Some(event.rank()) > passed).find(|event| event.rank()[..agreed] == draft.rank()[..agreed])
+        events
+            .filter(|event| Some(event.rank()) > passed)
+            .find(|event| event.rank()[..agreed] == draft.rank()[..agreed])
     }
 
     pub fn push(&mut self, event: Event) {

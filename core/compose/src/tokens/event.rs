@@ -13,8 +13,10 @@ pub const LOWEST_PITCH: u8 = 18;
 
 const PITCHES: usize = 96;
 const VELOCITY_STEP: u8 = 4;
-const LENGTHS: [Steps; 28] =
-    [2, 3, 4, 6, 8, 9, 12, 15, 16, 18, 21, 24, 30, 36, 42, 48, 54, 60, 66, 72, 84, 96, 108, 120, 132, 144, 168, 192];
+const LENGTHS: [Steps; 28] = [
+    2, 3, 4, 6, 8, 9, 12, 15, 16, 18, 21, 24, 30, 36, 42, 48, 54, 60, 66, 72, 84, 96, 108, 120, 132, 144,
+    168, 192,
+];
 
 /// In the order in which they come within a bar.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,8 +52,11 @@ impl Kind {
     ];
 
     /// The notes and the pedal of each track of [`cavatina_song::Song::trio`].
-    pub const TRIO: [[Self; 2]; 3] =
-        [[Self::Melody, Self::MelodyPedal], [Self::Bridge, Self::BridgePedal], [Self::Piano, Self::PianoPedal]];
+    pub const TRIO: [[Self; 2]; 3] = [
+        [Self::Melody, Self::MelodyPedal],
+        [Self::Bridge, Self::BridgePedal],
+        [Self::Piano, Self::PianoPedal],
+    ];
 
     /// The fields that follow the kind, in the order in which they are predicted.
     pub fn fields(self) -> &'static [Field] {
@@ -195,7 +200,11 @@ impl Event {
     pub fn chord(self) -> Option<Chord> {
         let class = self[Field::Chord].checked_sub(1)?;
         let root = PitchClass::new(class as i32);
-        Some(Chord { root, quality: Quality::ALL[class / 12].0, bass: root.transposed(self[Field::Inversion] as i32) })
+        Some(Chord {
+            root,
+            quality: Quality::ALL[class / 12].0,
+            bass: root.transposed(self[Field::Inversion] as i32),
+        })
     }
 
     /// The class of a field that this kind of event has.

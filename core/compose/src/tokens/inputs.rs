@@ -28,7 +28,8 @@ impl Slots {
     }
 
     fn add_onset(&mut self, event: impl Into<Option<Event>>) {
-        let (onset, quarter) = (event.into().and_then(|event| event.get(Field::Onset)), STEPS_PER_QUARTER as usize);
+        let (onset, quarter) =
+            (event.into().and_then(|event| event.get(Field::Onset)), STEPS_PER_QUARTER as usize);
         self.add(MAX_BAR_STEPS as usize / quarter, onset.map(|onset| onset / quarter));
         self.add(quarter, onset.map(|onset| onset % quarter));
     }
@@ -108,18 +109,26 @@ impl Cursor {
 
         let (block, plan) = (self.block(), self.plan());
         let onset = self.written().last().map_or(0, |event| event.onset());
-        let chord = if block.is_chords { self.previous(Kind::Chord, 0).unzip().0 } else { self.chord_at(block.bar, onset) };
+        let chord = if block.is_chords {
+            self.previous(Kind::Chord, 0).unzip().0
+        } else {
+            self.chord_at(block.bar, onset)
+        };
         slots.add(2, usize::from(block.is_chords));
         slots.add_chord(chord);
         slots.add_triad(self.next_chord(block.bar, onset).unzip().0);
         slots.add_plan(plan);
-        slots.add(24, plan.texture.melody_notes.map(|notes| notes.saturating_sub(self.melody_notes_in_phrase)));
+        slots.add(
+            24,
+            plan.texture.melody_notes.map(|notes| notes.saturating_sub(self.melody_notes_in_phrase)),
+        );
 
         let echo = self.echo(Event::default(), Field::Kind);
         slots.add_field(Field::Kind, echo);
         slots.add_field(Field::Pitch, echo);
         slots.add_onset(echo);
-        let agreeing = |event: Event, echo: Event| Field::ALL.iter().take_while(|&&f| event[f] == echo[f]).count();
+        let agreeing =
+            |event: Event, echo: Event| Field::ALL.iter().take_while(|&&f| event[f] == echo[f]).count();
         let likeness = self.latest.filter(|(_, block, _)| self.score().bars[block.bar].plan.echo.is_some());
         slots.add(9, likeness.map(|(event, _, echo)| echo.map_or(0, |echo| agreeing(event, echo))));
         slots
@@ -133,7 +142,10 @@ impl Cursor {
         }
         slots.add_field(Field::Kind, draft);
         if field == Field::Onset {
-            slots.add_field(field, self.written().last().copied().filter(|event| event.kind() == draft.kind()));
+            slots.add_field(
+                field,
+                self.written().last().copied().filter(|event| event.kind() == draft.kind()),
+            );
             return slots;
         }
         let (bar, onset) = (self.block().bar, draft.onset());

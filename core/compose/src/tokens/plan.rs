@@ -97,9 +97,11 @@ pub fn phrase_plans(form: &[Statement]) -> Vec<(Phrase, Option<usize>)> {
         let first = first_statements.entry(theme).or_insert(start..start + bars).clone();
         let returns = theme.is_some() && first.start < start;
         let next_role = form.get(index + 1).map(|next| next.role);
-        plans.extend((0..bars).map(|bar| {
-            (Phrase { role, next_role, bar, bars }, first.clone().nth(bar).filter(|_| returns))
-        }));
+        plans.extend(
+            (0..bars).map(|bar| {
+                (Phrase { role, next_role, bar, bars }, first.clone().nth(bar).filter(|_| returns))
+            }),
+        );
     }
     plans
 }

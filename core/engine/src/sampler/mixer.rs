@@ -42,7 +42,10 @@ pub struct Mixer {
 
 impl Mixer {
     pub fn new() -> Self {
-        Self { kernels: KERNELS.iter().map(|&(_, bandwidth)| kernel(bandwidth)).collect(), windows: Box::new([[0; _]; _]) }
+        Self {
+            kernels: KERNELS.iter().map(|&(_, bandwidth)| kernel(bandwidth)).collect(),
+            windows: Box::new([[0; _]; _]),
+        }
     }
 
     pub(super) fn mix(&mut self, voices: &mut [Voice], library: &Library, out: &mut [f32; BLOCK]) {
@@ -58,7 +61,8 @@ impl Mixer {
             let [band, low] = self.add(&lanes, &mut sums).map(f32x4::to_array);
             for (index, voice) in group.iter_mut().enumerate() {
                 // WebAssembly cannot flush denormals to zero.
-                voice.filter = [band[index], low[index]].map(|state| if state.abs() < 1.0 { 0.0 } else { state });
+                voice.filter =
+                    [band[index], low[index]].map(|state| if state.abs() < 1.0 { 0.0 } else { state });
             }
         }
         for (frames, sums) in out.as_chunks_mut().0.iter_mut().zip(sums.as_chunks::<LANES>().0) {
@@ -70,7 +74,8 @@ impl Mixer {
     /// Returns the filters' memory. The filter is a trapezoidal state-variable low-pass, whose memory
     /// stays valid when the cutoff moves.
     fn add(&self, lanes: &[Lane; LANES], sums: &mut [f32x4; BLOCK]) -> [f32x4; 2] {
-        let across = |field: fn(&Lane) -> f32| f32x4::from_array(array::from_fn(|index| field(&lanes[index])));
+        let across =
+            |field: fn(&Lane) -> f32| f32x4::from_array(array::from_fn(|index| field(&lanes[index])));
         let warped = (across(|lane| lane.cutoff) * PI).tan();
         let twice = f32x4::splat(2.0) / (warped * (warped + across(|lane| lane.damping)) + 1.0);
         let (band_kept, coupling, low_fed) = (twice - 1.0, twice * warped, twice * warped * warped);

@@ -68,11 +68,19 @@ impl Sampler {
     pub fn press(&mut self, library: &Library, note: Note, offset: i64) {
         let Some(patch) = self.patch.clone() else { return };
         // A hammer stops the string that it strikes again.
-        for voice in self.voices.iter_mut().filter(|voice| voice.note.pitch == note.pitch && voice.note.end() <= note.start) {
+        for voice in self
+            .voices
+            .iter_mut()
+            .filter(|voice| voice.note.pitch == note.pitch && voice.note.end() <= note.start)
+        {
             voice.release();
         }
-        for (index, _) in patch.regions.iter().enumerate().filter(|(_, region)| region.covers(note.pitch, note.velocity)) {
-            if let Some(voice) = Voice::new(library, &patch, index, note, &self.channel, self.sample_rate, offset) {
+        for (index, _) in
+            patch.regions.iter().enumerate().filter(|(_, region)| region.covers(note.pitch, note.velocity))
+        {
+            if let Some(voice) =
+                Voice::new(library, &patch, index, note, &self.channel, self.sample_rate, offset)
+            {
                 self.make_room_for(&voice);
                 self.voices.push(voice);
             }

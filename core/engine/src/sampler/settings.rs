@@ -26,7 +26,8 @@ impl Values {
             value @ 0.0..=127.0 => value,
             _ => played.into(),
         };
-        let (key, velocity) = (fixed(Generator::FixedKey, note.pitch), fixed(Generator::FixedVelocity, note.velocity));
+        let (key, velocity) =
+            (fixed(Generator::FixedKey, note.pitch), fixed(Generator::FixedVelocity, note.velocity));
         let read = |input| match input {
             Input::Key => key,
             Input::Velocity => velocity,
@@ -76,8 +77,11 @@ pub struct Settings {
 impl Settings {
     pub fn new(region: &Region, values: &Values, channel: &Channel) -> Self {
         let get = |generator| values.get(generator);
-        let root = Some(get(Generator::RootKey)).filter(|&key| key >= 0.0).unwrap_or(region.sample.root_key.into());
-        let tuning = 100.0 * get(Generator::CoarseTune) + get(Generator::FineTune) + f32::from(region.sample.correction_cents);
+        let root =
+            Some(get(Generator::RootKey)).filter(|&key| key >= 0.0).unwrap_or(region.sample.root_key.into());
+        let tuning = 100.0 * get(Generator::CoarseTune)
+            + get(Generator::FineTune)
+            + f32::from(region.sample.correction_cents);
         // No resonance means a flat passband, and half of any peak's height is taken off the level.
         let q = amplitude(get(Generator::Resonance).clamp(0.0, 960.0)) * std::f32::consts::FRAC_1_SQRT_2;
         Self {

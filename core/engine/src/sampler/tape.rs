@@ -75,7 +75,8 @@ impl Tape {
                 rest[..count].copy_from_slice(&recording[from as usize..][..count]);
                 count
             } else {
-                let count = if unrolled < self.span.start { up_to(self.span.start - unrolled) } else { rest.len() };
+                let count =
+                    if unrolled < self.span.start { up_to(self.span.start - unrolled) } else { rest.len() };
                 rest[..count].fill(0);
                 count
             };
@@ -93,7 +94,9 @@ impl Tape {
 
     fn folded(&self, at: i64) -> i64 {
         match &self.repeat {
-            Some(repeat) if at >= repeat.end => repeat.start + (at - repeat.start) % (repeat.end - repeat.start),
+            Some(repeat) if at >= repeat.end => {
+                repeat.start + (at - repeat.start) % (repeat.end - repeat.start)
+            }
             _ => at,
         }
     }

@@ -143,13 +143,15 @@ impl Voice {
         let (lfo, envelope) = (settings.lfo.value(age), self.modulation.level(age, self.released_at));
 
         let vibrato = settings.vibrato.value(age) * settings.vibrato_to_pitch;
-        let cents = settings.cents + vibrato + lfo * settings.lfo_to_pitch + envelope * settings.envelope_to_pitch;
+        let cents =
+            settings.cents + vibrato + lfo * settings.lfo_to_pitch + envelope * settings.envelope_to_pitch;
         let speed = ((cents / 1200.0).exp2() * self.recording_rate / self.sample_rate).min(FASTEST);
         let step = (speed * (1 << FRACTION_BITS) as f32 + 0.5) as u32;
         let recording = library.frames(self.slot);
         let fraction = self.tape.read(recording, step, window);
 
-        let cutoff = settings.cutoff_cents + lfo * settings.lfo_to_cutoff + envelope * settings.envelope_to_cutoff;
+        let cutoff =
+            settings.cutoff_cents + lfo * settings.lfo_to_cutoff + envelope * settings.envelope_to_cutoff;
         let cutoff = (hertz(cutoff.clamp(1_500.0, 13_500.0)) / self.sample_rate).min(0.45);
 
         let fade_step = BLOCK as f32 / (FADE_SECONDS * self.sample_rate);

@@ -11,6 +11,7 @@ pub use read::read;
 pub use write::write;
 
 const MOST_MEGABYTES: usize = 32;
+pub const MOST_BYTES: usize = MOST_MEGABYTES << 20;
 const MOST_PARTS: usize = 256;
 /// Parts that share a channel each get a copy of its controls, so this can be passed by a small file.
 const MOST_CONTROLS: usize = 16_000_000;
@@ -52,6 +53,3 @@ pub enum Error {
     #[error("the file is longer than {} ticks", u32::MAX)]
     TooLong,
 }
-
-#[cfg(test)]
-mod tests;

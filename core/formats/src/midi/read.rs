@@ -6,7 +6,7 @@ use encoding_rs::Encoding;
 use midly::{Format, MetaMessage, Timing, TrackEventKind};
 
 use super::{
-    Error, Imported, MOST_MEGABYTES, Notice,
+    Error, Imported, MOST_BYTES, Notice,
     events::{Event, Repairs, read_track},
     parts::{Lane, Parts},
 };
@@ -22,7 +22,7 @@ pub fn read(bytes: &[u8]) -> Result<Imported, Error> {
     if bytes.is_empty() {
         return Err(Error::Empty);
     }
-    if bytes.len() > MOST_MEGABYTES << 20 {
+    if bytes.len() > MOST_BYTES {
         return Err(Error::TooLarge);
     }
     let (header, chunks) = midly::parse(bytes).map_err(|_| Error::NotMidi)?;

@@ -84,6 +84,3 @@ fn copy_channel(header: &SampleHeader, recordings: &mut Recordings) -> Result<Ch
     let setup = recordings.share_setup([identification.as_slice(), codebooks.as_slice()].concat());
     Ok(Channel::Vorbis { setup, packets: packets.split_off(3) })
 }
-
-#[cfg(test)]
-mod tests;

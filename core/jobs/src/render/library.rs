@@ -36,7 +36,8 @@ pub async fn load_instruments<Bytes: AsRef<[u8]>>(
     for (instrument, keys) in played {
         let bytes = fetch(InstrumentFile::name(instrument)).await.map_err(blame(instrument))?;
         let mut file = InstrumentFile::parse(bytes.as_ref()).map_err(blame(instrument))?;
-        let mut wanted: BTreeSet<SampleId> = samples_played(&file.patch, &keys).map(|sample| sample.id).collect();
+        let mut wanted: BTreeSet<SampleId> =
+            samples_played(&file.patch, &keys).map(|sample| sample.id).collect();
         wanted.retain(|&id| loaded.insert(id));
         let step = keys.len() as f32 / (all_keys * wanted.len()).max(1) as f32;
         let mut add = |files: &[Recordings]| {
@@ -47,7 +48,9 @@ pub async fn load_instruments<Bytes: AsRef<[u8]>>(
 
         file.recordings.retain(|recording| recording.whole && wanted.remove(&recording.id));
         add(&[file.recordings])?;
-        let whole = async |id| Recordings::parse(fetch(Recordings::name(id)).await?.as_ref()).map_err(|cause| cause.to_string());
+        let whole = async |id| {
+            Recordings::parse(fetch(Recordings::name(id)).await?.as_ref()).map_err(|cause| cause.to_string())
+        };
         let mut batches = stream::iter(wanted).map(whole).buffered(2 * AT_ONCE).try_chunks(AT_ONCE);
         while let Some(batch) = batches.next().await {
             add(&batch.map_err(|stopped| blame(instrument)(stopped.1))?)?;
@@ -65,7 +68,8 @@ pub fn load_sound_font(song: &Song, bytes: &[u8]) -> Result<(Library, Vec<Instru
     let played = keys_played(song);
     for (&instrument, keys) in &played {
         let patch = font.patch(instrument)?;
-        let recordings = font.recordings(samples_played(&patch, keys).filter(|sample| loaded.insert(sample.id)))?;
+        let recordings =
+            font.recordings(samples_played(&patch, keys).filter(|sample| loaded.insert(sample.id)))?;
         decode(&[recordings], &mut library).map_err(blame(instrument))?;
         library.add_patch(instrument, patch);
     }
@@ -84,13 +88,18 @@ fn keys_played(song: &Song) -> BTreeMap<Instrument, BTreeSet<(u8, u8)>> {
 
 fn samples_played<'a>(patch: &'a Patch, keys: &BTreeSet<(u8, u8)>) -> impl Iterator<Item = &'a Sample> {
     let regions = patch.regions.iter();
-    regions.filter(|region| keys.iter().any(|&(key, velocity)| region.covers(key, velocity))).map(|region| &region.sample)
+    regions
+        .filter(|region| keys.iter().any(|&(key, velocity)| region.covers(key, velocity)))
+        .map(|region| &region.sample)
 }
 
 /// Returns the number of samples.
 fn decode(files: &[Recordings], library: &mut Library) -> Result<usize, impl Display + use<>> {
-    let recordings: Vec<_> = files.iter().flat_map(|file| file.list().iter().map(move |recording| (file, recording))).collect();
-    let decoded = recordings.par_iter().map_init(Decoder::default, |decoder, &(file, recording)| decoder.decode(file, recording));
+    let recordings: Vec<_> =
+        files.iter().flat_map(|file| file.list().iter().map(move |recording| (file, recording))).collect();
+    let decoded = recordings
+        .par_iter()
+        .map_init(Decoder::default, |decoder, &(file, recording)| decoder.decode(file, recording));
     decoded.collect::<Result<Vec<_>, _>>().map(|samples| {
         for ((_, recording), frames) in recordings.iter().zip(samples) {
             library.extend_sample(recording.id, frames.len(), frames);

@@ -98,7 +98,9 @@ pub fn render<W: Write + Seek>(
         if frame >= song_frames + latency && !engine.is_playing() && !engine.is_sounding() {
             break;
         }
-        if index % BLOCKS_A_REPORT == 0 && progress((frame as f32 / song_frames.max(1) as f32).min(1.0)).is_break() {
+        if index % BLOCKS_A_REPORT == 0
+            && progress((frame as f32 / song_frames.max(1) as f32).min(1.0)).is_break()
+        {
             return Err(Error::Cancelled);
         }
         if frame >= fade_at {

@@ -14,7 +14,8 @@ pub fn project_of_import(song: Song) -> Project {
     if pans.iter().any(|&pan| pan != CENTRE) {
         for (source, pan) in project.scene.sources.iter_mut().zip(pans) {
             let azimuth = WIDEST_DEGREES * (f32::from(CENTRE) - f32::from(pan.max(1))) / 63.0;
-            source.position = Position::new(azimuth, 0.0, Position::FRONT.distance()).unwrap_or(Position::FRONT);
+            source.position =
+                Position::new(azimuth, 0.0, Position::FRONT.distance()).unwrap_or(Position::FRONT);
         }
     }
     project

@@ -52,7 +52,12 @@ pub trait Kernels {
     fn rows(&self, values: Vec<f32>, columns: usize) -> Self::Rows;
 
     /// `distance_keys` is `[window, width]`, farthest first. `biases` is `[2, width]`: u, then v.
-    fn relative(&self, shape: AttentionShape, distance_keys: Self::Rows, biases: Self::Rows) -> Self::Relative;
+    fn relative(
+        &self,
+        shape: AttentionShape,
+        distance_keys: Self::Rows,
+        biases: Self::Rows,
+    ) -> Self::Relative;
 
     /// Sums the table's rows for each run of `slots` ids.
     fn embed(&self, table: &Self::Table, ids: &[Id], slots: usize) -> Self::Rows;

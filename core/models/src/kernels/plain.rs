@@ -38,7 +38,12 @@ impl Plain {
         Tensor::from_data(TensorData::new(indices, shape), &self.device)
     }
 
-    fn attend_segment(&self, qkv: Tensor<2>, relative: &Relative, memory: &mut Option<Tensor<2>>) -> Tensor<2> {
+    fn attend_segment(
+        &self,
+        qkv: Tensor<2>,
+        relative: &Relative,
+        memory: &mut Option<Tensor<2>>,
+    ) -> Tensor<2> {
         let shape @ AttentionShape { width, heads, window } = relative.shape;
         let by_head = |rows: Tensor<2>| {
             let [count, _] = rows.dims();
@@ -51,15 +56,19 @@ impl Plain {
         let kept = keys.min(window - 1);
         *memory = Some(known.clone().narrow(0, keys - kept, kept).detach());
 
-        let query = |bias| by_head(qkv.clone().narrow(1, 0, width) + relative.biases.clone().narrow(0, bias, 1));
+        let query =
+            |bias| by_head(qkv.clone().narrow(1, 0, width) + relative.biases.clone().narrow(0, bias, 1));
         let by_content = query(0).matmul(by_head(known.clone().narrow(1, 0, width)).transpose());
         let by_distance = query(1).matmul(by_head(relative.distance_keys.clone()).transpose());
 
-        let distances = (keys - steps..keys)
-            .flat_map(|query| (0..keys).map(move |key| query.checked_sub(key).filter(|&apart| apart < window)));
+        let distances = (keys - steps..keys).flat_map(|query| {
+            (0..keys).map(move |key| query.checked_sub(key).filter(|&apart| apart < window))
+        });
         let columns = self.indices(distances.clone().map(|apart| window - 1 - apart.unwrap_or(0)));
-        let hidden = self.rows(distances.map(|apart| if apart.is_some() { 0.0 } else { -1e9 }).collect(), keys);
-        let by_distance = by_distance.gather(2, columns.reshape([1, steps, keys]).expand([heads, steps, keys]));
+        let hidden =
+            self.rows(distances.map(|apart| if apart.is_some() { 0.0 } else { -1e9 }).collect(), keys);
+        let by_distance =
+            by_distance.gather(2, columns.reshape([1, steps, keys]).expand([heads, steps, keys]));
         let scores = (by_content + by_distance) * shape.score_scale() + hidden.unsqueeze(); // [heads, steps, keys]
         let attended = activation::softmax(scores, 2).matmul(by_head(known.narrow(1, width, width)));
         attended.swap_dims(0, 1).reshape([steps, width])

@@ -5,8 +5,8 @@ use std::{collections::BTreeMap, iter::Sum};
 use burn::tensor::{Tensor, activation};
 use cavatina_compose::tokens::{Field, Score};
 use cavatina_models::{
-    composer::{Config, Memory, Network, Segment},
-    kernels::training::Training,
+    composer::{Config, Decoder, Memory, Network, Segment},
+    kernels::{simd::Simd, training::Training},
     weights::Weights,
 };
 use rayon::prelude::*;
@@ -36,15 +36,22 @@ impl Sum for Losses {
 }
 
 /// Also returns the loss to descend, in which velocity counts for less: most of it is a player's noise.
-pub fn forward(network: &Network<Training>, example: &Example, segments: &mut [Segment<Vec<f32>>]) -> (Losses, Tensor<1>) {
+pub fn forward(
+    network: &Network<Training>,
+    example: &Example,
+    segments: &mut [Segment<Vec<f32>>],
+) -> (Losses, Tensor<1>) {
     let plain = &network.kernels.plain;
     let states = network.states(&example.ids, segments);
     let mut losses = Losses { events: example.steps, ..Losses::default() };
     let mut objective = Tensor::zeros([1], &plain.device);
-    for (field, targets) in Field::ALL.into_iter().zip(&example.fields).filter(|(_, targets)| !targets.steps.is_empty()) {
+    for (field, targets) in
+        Field::ALL.into_iter().zip(&example.fields).filter(|(_, targets)| !targets.steps.is_empty())
+    {
         let states = states.clone().select(0, plain.indices(targets.steps.iter().copied()));
         let likelihoods = activation::log_softmax(network.scores(field as usize, &states, &targets.given), 1);
-        let loss = -likelihoods.gather(1, plain.indices(targets.classes.iter().copied()).unsqueeze_dim(1)).sum();
+        let loss =
+            -likelihoods.gather(1, plain.indices(targets.classes.iter().copied()).unsqueeze_dim(1)).sum();
         losses.by_field[field as usize] = loss.clone().into_scalar::<f32>().into();
         objective = objective + loss * if field == Field::Velocity { 0.4 } else { 1.0 };
     }
@@ -56,7 +63,31 @@ pub fn losses_of(weights: &Weights, songs: &[Score], given: Given) -> Vec<Losses
     song_losses(&weights.config, &Training::new(0.0, 0).plain.tensors(weights), songs, given)
 }
 
-pub fn song_losses(config: &Config, parameters: &BTreeMap<String, Tensor<2>>, songs: &[Score], given: Given) -> Vec<Losses> {
+/// The same losses by the path that composes: a step at a time, from the cache, on the SIMD kernels.
+pub fn decoded_losses(weights: &Weights, songs: &[Score], given: Given) -> Vec<Losses> {
+    let song_loss = |song: &Score| {
+        let (mut decoder, mut losses) = (Decoder::new(Simd.load(weights)), Losses::default());
+        given.apply(song).walk(|cursor, event| {
+            decoder.step(&cursor.step_input());
+            for field in std::iter::once(Field::Kind).chain(cursor.fields(event.kind())) {
+                let scores = decoder.scores(field as usize, &cursor.field_input(event, field)).values;
+                let total: f64 =
+                    scores.iter().map(|&score| f64::from(score - scores[event[field]]).exp()).sum();
+                losses.by_field[field as usize] += total.ln();
+            }
+            losses.events += 1;
+        });
+        losses
+    };
+    songs.par_iter().map(song_loss).collect()
+}
+
+pub fn song_losses(
+    config: &Config,
+    parameters: &BTreeMap<String, Tensor<2>>,
+    songs: &[Score],
+    given: Given,
+) -> Vec<Losses> {
     const SEGMENT: usize = 512;
     let song_loss = |song: &Score| {
         let network = Network::new(Training::new(0.0, 0), config.clone(), parameters);

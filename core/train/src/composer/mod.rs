@@ -7,6 +7,6 @@ mod optimiser;
 mod trainer;
 
 pub use example::Given;
-pub use loss::{Losses, losses_of};
+pub use loss::{Losses, decoded_losses, losses_of};
 pub use ngram::Ngram;
 pub use trainer::{DamagedCheckpoint, Recipe, Trainer};

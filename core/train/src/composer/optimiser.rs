@@ -2,7 +2,8 @@
 
 use burn::{
     optim::{
-        AdamWConfig, AdamWState, AdaptiveMomentumState, AdjustLrFn, MuonConfig, Optimizer, decay::WeightDecayConfig,
+        AdamWConfig, AdamWState, AdaptiveMomentumState, AdjustLrFn, MuonConfig, Optimizer,
+        decay::WeightDecayConfig,
     },
     tensor::{Device, Tensor, TensorData},
 };
@@ -57,7 +58,8 @@ impl Learner {
             Purpose::Output => self.adam(gradient, update.learning_rate, update),
             Purpose::Table { .. } => self.adam(gradient, update.learning_rate * TABLE_SPEEDUP, update),
         };
-        self.average = self.average.clone() * (1.0 - update.averaging) + self.value.clone() * update.averaging;
+        self.average =
+            self.average.clone() * (1.0 - update.averaging) + self.value.clone() * update.averaging;
     }
 
     /// The momentum is kept here because a checkpoint cannot read it back from burn's state.
@@ -74,7 +76,8 @@ impl Learner {
         let decay = update.weight_decay / TABLE_SPEEDUP as f32;
         let adam = AdamWConfig::new().with_beta_2(0.99).with_epsilon(1e-8).with_weight_decay(decay);
         let state = AdaptiveMomentumState::new(update.step, self.momentum.clone(), self.mean_square.clone());
-        let (value, state) = adam.build().step(learning_rate, self.value.clone(), gradient, Some(AdamWState::new(state)));
+        let (value, state) =
+            adam.build().step(learning_rate, self.value.clone(), gradient, Some(AdamWState::new(state)));
         let state = state.expect("AdamW returns its state").momentum;
         (self.momentum, self.mean_square) = (state.moment_1, state.moment_2);
         value

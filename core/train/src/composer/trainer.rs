@@ -68,7 +68,8 @@ impl Trainer {
     pub fn new(recipe: Recipe) -> Self {
         let config = Config { size: recipe.size, vocabulary: vocabulary() };
         let mut random = Pcg64Mcg::seed_from_u64(recipe.seed);
-        let learners = config.parameters().iter().map(|parameter| Learner::new(parameter, &mut random)).collect();
+        let learners =
+            config.parameters().iter().map(|parameter| Learner::new(parameter, &mut random)).collect();
         let streams = (0..STREAMS).map(|_| Stream::default()).collect();
         Self { recipe, step: 0, best_loss: f64::INFINITY, config, learners, streams, draws: 0 }
     }
@@ -104,18 +105,23 @@ impl Trainer {
         let cooling = (1.0 - step as f64 / total_steps as f64) / COOLING_SHARE;
         let update = Update {
             step,
-            learning_rate: recipe.learning_rate * cooling.min((step + 1) as f64 / WARM_UP_STEPS).clamp(0.0, 1.0),
+            learning_rate: recipe.learning_rate
+                * cooling.min((step + 1) as f64 / WARM_UP_STEPS).clamp(0.0, 1.0),
             weight_decay: recipe.weight_decay,
             averaging: (20.0 / (step + 20) as f32).max(0.004),
         };
         let parameters = config.parameters();
-        let by_parameter: Vec<Vec<Tensor<2>>> =
-            parameters.iter().map(|_| gradients.iter_mut().filter_map(|shard| shard.next()?).collect()).collect();
-        self.learners.par_iter_mut().zip(parameters).zip(by_parameter).for_each(|((learner, parameter), gradients)| {
-            if let Some(sum) = gradients.into_iter().reduce(|a, b| a + b) {
-                learner.update(parameter.purpose, sum / losses.events as f32, update);
-            }
-        });
+        let by_parameter: Vec<Vec<Tensor<2>>> = parameters
+            .iter()
+            .map(|_| gradients.iter_mut().filter_map(|shard| shard.next()?).collect())
+            .collect();
+        self.learners.par_iter_mut().zip(parameters).zip(by_parameter).for_each(
+            |((learner, parameter), gradients)| {
+                if let Some(sum) = gradients.into_iter().reduce(|a, b| a + b) {
+                    learner.update(parameter.purpose, sum / losses.events as f32, update);
+                }
+            },
+        );
         self.step += 1;
         losses
     }
@@ -149,7 +155,10 @@ impl Trainer {
                 let song = stream.song.get_or_insert_with(|| {
                     let mut order: Vec<usize> = (0..songs.len()).collect();
                     order.shuffle(&mut random(2 * (stream.draw / songs.len())));
-                    Example::new(&varied(&songs[order[stream.draw % songs.len()]], &mut random(2 * stream.draw + 1)))
+                    Example::new(&varied(
+                        &songs[order[stream.draw % songs.len()]],
+                        &mut random(2 * stream.draw + 1),
+                    ))
                 });
                 // A run resumed on other data may find a shorter song here.
                 stream.steps = song.steps;
@@ -169,17 +178,22 @@ fn shard_gradients(
     streams: &mut [Stream],
 ) -> (Losses, Vec<Option<Tensor<2>>>) {
     let names = config.parameters().into_iter().map(|parameter| parameter.name);
-    let leaves: Vec<Tensor<2>> = learners.iter().map(|learner| learner.value.clone().autodiff().require_grad()).collect();
+    let leaves: Vec<Tensor<2>> =
+        learners.iter().map(|learner| learner.value.clone().autodiff().require_grad()).collect();
     let parameters: BTreeMap<String, Tensor<2>> = names.zip(leaves.iter().cloned()).collect();
     let mut example = Example::default();
     let mut segments = Vec::new();
     for stream in streams {
         let steps = config.size.window.min(stream.steps - stream.position);
-        example.append(stream.song.as_ref().expect("streams are refilled"), stream.position..stream.position + steps);
+        example.append(
+            stream.song.as_ref().expect("streams are refilled"),
+            stream.position..stream.position + steps,
+        );
         stream.position += steps;
         segments.push(Segment { steps, memory: &mut stream.memory });
     }
-    let (losses, objective) = forward(&Network::new(kernels, config.clone(), &parameters), &example, &mut segments);
+    let (losses, objective) =
+        forward(&Network::new(kernels, config.clone(), &parameters), &example, &mut segments);
     let mut gradients = objective.backward();
     (losses, leaves.iter().map(|leaf| leaf.grad_remove(&mut gradients)).collect())
 }

@@ -42,13 +42,17 @@ fn is_silent(performance: &Performance, bar: &Bar) -> bool {
 fn from_downbeats(performance: &Performance, beats: u8) -> Vec<Bar> {
     let usual = usize::from(beats);
     let final_barline = performance.downbeats.last().map(|last| last + 2 * usual);
-    let barlines: Vec<usize> = [0].into_iter().chain(performance.downbeats.iter().copied()).chain(final_barline).collect();
-    let spans = barlines.windows(2).flat_map(|pair| {
-        (pair[0]..pair[1]).step_by(usual).map(|start| start..pair[1].min(start + usual))
-    });
+    let barlines: Vec<usize> =
+        [0].into_iter().chain(performance.downbeats.iter().copied()).chain(final_barline).collect();
+    let spans = barlines
+        .windows(2)
+        .flat_map(|pair| (pair[0]..pair[1]).step_by(usual).map(|start| start..pair[1].min(start + usual)));
     let bar = |span: Range<usize>| Bar {
         beats: span.start as f64..span.end as f64,
-        plan: BarPlan { steps: span.len() as Steps * STEPS_PER_QUARTER, ..BarPlan::open(Meter { beats, unit: 4 }) },
+        plan: BarPlan {
+            steps: span.len() as Steps * STEPS_PER_QUARTER,
+            ..BarPlan::open(Meter { beats, unit: 4 })
+        },
     };
     spans.map(bar).skip_while(|bar| is_silent(performance, bar)).collect()
 }
@@ -60,7 +64,8 @@ fn from_labels(performance: &Performance, labels: &Labels) -> Option<Vec<Bar>> {
     const LEAST_SHARE_FOUND: f64 = 0.75;
 
     let notes = performance.parts[0].notes.iter();
-    let played: HashSet<(i64, u8)> = notes.map(|note| ((note.beats.start * 4.0).round() as i64, note.pitch)).collect();
+    let played: HashSet<(i64, u8)> =
+        notes.map(|note| ((note.beats.start * 4.0).round() as i64, note.pitch)).collect();
     let found = |notes: &[(i64, u8)], offset: i64| {
         notes.iter().filter(|(time, pitch)| played.contains(&(time + offset, *pitch))).count()
     };
@@ -70,13 +75,18 @@ fn from_labels(performance: &Performance, labels: &Labels) -> Option<Vec<Bar>> {
 
     let plans = phrase_plans(&form(labels));
     let gains: Vec<Vec<f64>> = (0..plans.len())
-        .map(|bar| offsets.iter().map(|&offset| found(melody_in(labels, bar..bar + 1), offset) as f64).collect())
+        .map(|bar| {
+            offsets.iter().map(|&offset| found(melody_in(labels, bar..bar + 1), offset) as f64).collect()
+        })
         .collect();
     let path = steadiest_path(&gains, NOTES_TO_CHANGE_OFFSET);
     let total: f64 = gains.iter().zip(&path).map(|(gains, &state)| gains[state]).sum();
     let bars = plans.into_iter().zip(path).enumerate().map(|(index, ((phrase, echo), state))| {
         let start = 4.0 * index as f64 + offsets[state] as f64 / 4.0;
-        Bar { beats: start..start + 4.0, plan: BarPlan { phrase: Some(phrase), echo, ..BarPlan::open(Meter::FOUR_FOUR) } }
+        Bar {
+            beats: start..start + 4.0,
+            plan: BarPlan { phrase: Some(phrase), echo, ..BarPlan::open(Meter::FOUR_FOUR) },
+        }
     });
     (total > LEAST_SHARE_FOUND * labels.melody.len() as f64).then(|| bars.collect())
 }
@@ -98,7 +108,8 @@ fn form(labels: &Labels) -> Vec<Statement> {
     }
     let height = |letter: char| pitches[&letter].iter().sum::<f64>() / pitches[&letter].len().max(1) as f64;
     let sung = || labels.phrases.iter().map(|&(letter, _)| letter).filter(|&letter| is_sung(letter));
-    let (lowest, highest) = (sung().map(height).fold(128.0, f64::min), sung().map(height).fold(0.0, f64::max));
+    let (lowest, highest) =
+        (sung().map(height).fold(128.0, f64::min), sung().map(height).fold(0.0, f64::max));
     let is_chorus = |letter: char| height(letter) > lowest && height(letter) > highest - 0.75;
     let verse = sung().find(|&letter| !is_chorus(letter));
     let role = |letter: char| match letter {
@@ -110,5 +121,9 @@ fn form(labels: &Labels) -> Vec<Statement> {
         _ => Role::Contrast,
     };
     let theme = |letter: char| (!letter.eq_ignore_ascii_case(&'x')).then_some(letter as usize);
-    labels.phrases.iter().map(|&(letter, bars)| Statement { theme: theme(letter), role: role(letter), bars }).collect()
+    labels
+        .phrases
+        .iter()
+        .map(|&(letter, bars)| Statement { theme: theme(letter), role: role(letter), bars })
+        .collect()
 }

@@ -49,8 +49,11 @@ impl Performance {
         let mut parts: [Part; 3] = Default::default();
         for (part, wanted) in parts.iter_mut().zip(Song::trio().tracks) {
             let track = song.tracks.iter().find(|track| track.name.eq_ignore_ascii_case(&wanted.name));
-            let missing = || DataError::file(&midi_path, format!("no track is named {}", wanted.name.to_uppercase()));
-            *part = Part::new(&track.ok_or_else(missing)?.events, |tick| beat_at(&beat_seconds, tempo_map.seconds(tick)));
+            let missing =
+                || DataError::file(&midi_path, format!("no track is named {}", wanted.name.to_uppercase()));
+            *part = Part::new(&track.ok_or_else(missing)?.events, |tick| {
+                beat_at(&beat_seconds, tempo_map.seconds(tick))
+            });
         }
         let downbeats = (0..beats.len()).filter(|&beat| beats[beat].1).collect();
         Ok(Self { parts, chords, downbeats, beat_seconds })
@@ -110,7 +113,9 @@ impl Labels {
             let text = row.concat();
             let mut lengths = text.split(char::is_alphabetic).skip(1);
             let letters = text.chars().filter(|letter| letter.is_alphabetic());
-            letters.map(|letter| Some((letter, lengths.next()?.parse::<u8>().ok()?.into()))).collect::<Option<Vec<_>>>()
+            letters
+                .map(|letter| Some((letter, lengths.next()?.parse::<u8>().ok()?.into())))
+                .collect::<Option<Vec<_>>>()
         })?;
         let notes = rows(&folder.join("melody.txt"), "pitch, length", |row| {
             Some((u8::from_str(row.first()?).ok()?, u16::from_str(row.get(1)?).ok()?))
@@ -125,9 +130,11 @@ impl Labels {
 
 fn rows<T>(path: &Path, expected: &str, parse: impl Fn(&[&str]) -> Option<T>) -> Result<Vec<T>, DataError> {
     let text = std::fs::read_to_string(path).map_err(|error| DataError::file(path, error))?;
-    let lines = text.trim_start_matches('\u{feff}').lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
+    let lines =
+        text.trim_start_matches('\u{feff}').lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
     let row = |(line, number): (&str, usize)| {
-        let wrong = || DataError::file(path, format!("line {number} should hold {expected}, but is {line:?}"));
+        let wrong =
+            || DataError::file(path, format!("line {number} should hold {expected}, but is {line:?}"));
         parse(&line.split_whitespace().collect::<Vec<_>>()).ok_or_else(wrong)
     };
     lines.map(row).collect()
@@ -147,7 +154,8 @@ fn chord(label: &str) -> Option<Option<Chord>> {
     let label = label.to_lowercase();
     let (root, rest) = PitchClass::parse_prefix(&label)?;
     let (name, degree) = rest.split_once('/').unwrap_or((rest, "1"));
-    let quality = Quality::ALL[QUALITIES.split(' ').position(|known| Some(known) == name.strip_prefix(':'))?].0;
+    let quality =
+        Quality::ALL[QUALITIES.split(' ').position(|known| Some(known) == name.strip_prefix(':'))?].0;
     let above_root = "1 b2 2 b3 3 4 b5 5 b6 6 b7 7".split(' ').position(|known| known == degree)?;
     Some(Some(Chord { root, quality, bass: root.transposed(above_root as i32) }))
 }

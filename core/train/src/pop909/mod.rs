@@ -58,7 +58,8 @@ impl Pop909 {
     /// `folder` holds the numbered songs, or a `pop909` or `POP909` folder that does. The labels are
     /// looked for in `pop909_structure` beside the songs' folder.
     pub fn open(folder: &Path) -> Self {
-        let nested = ["pop909", "POP909"].map(|name| folder.join(name)).into_iter().find(|path| path.is_dir());
+        let nested =
+            ["pop909", "POP909"].map(|name| folder.join(name)).into_iter().find(|path| path.is_dir());
         let songs = nested.unwrap_or_else(|| folder.to_owned());
         let structure = Some(songs.join("../pop909_structure")).filter(|path| path.is_dir());
         Self { songs, structure }
@@ -67,7 +68,8 @@ impl Pop909 {
     /// The songs of a split in the order of their numbers, with every condition that the data gives.
     pub fn load(&self, split: Split) -> Result<Vec<Score>, DataError> {
         let entries = std::fs::read_dir(&self.songs).map_err(|error| DataError::file(&self.songs, error))?;
-        let mut names: Vec<String> = entries.filter_map(|entry| entry.ok()?.file_name().into_string().ok()).collect();
+        let mut names: Vec<String> =
+            entries.filter_map(|entry| entry.ok()?.file_name().into_string().ok()).collect();
         names.retain(|name| name.parse().ok().and_then(Split::of) == Some(split));
         names.sort();
         if names.is_empty() {
@@ -93,7 +95,9 @@ impl Pop909 {
 
 /// For each step, the state on the path of greatest gain when each change of state costs `penalty`.
 fn steadiest_path(gains: &[Vec<f64>], penalty: f64) -> Vec<usize> {
-    let best = |totals: &[f64]| (0..totals.len()).rev().max_by(|&a, &b| totals[a].total_cmp(&totals[b])).unwrap_or(0);
+    let best = |totals: &[f64]| {
+        (0..totals.len()).rev().max_by(|&a, &b| totals[a].total_cmp(&totals[b])).unwrap_or(0)
+    };
     let mut totals = gains.to_vec();
     for step in 1..totals.len() {
         let after_change = totals[step - 1][best(&totals[step - 1])] - penalty;
@@ -104,7 +108,9 @@ fn steadiest_path(gains: &[Vec<f64>], penalty: f64) -> Vec<usize> {
     let mut path: Vec<usize> = Vec::new();
     for totals in totals.iter().rev() {
         let leader = best(totals);
-        path.push(path.last().copied().filter(|&next| totals[next] >= totals[leader] - penalty).unwrap_or(leader));
+        path.push(
+            path.last().copied().filter(|&next| totals[next] >= totals[leader] - penalty).unwrap_or(leader),
+        );
     }
     path.reverse();
     path

@@ -29,7 +29,9 @@ fn transpositions(performance: &Performance, bars: &[Bar]) -> Vec<i32> {
     const NOTES_TO_MODULATE: f64 = 22.0;
     let gains = |bar: &Bar| {
         let notes = || (0..Kind::TRIO.len()).flat_map(|part| performance.notes_in(part, &bar.beats));
-        let gain = |shift: i32| notes().map(|note| FIT[(i32::from(note.pitch) - shift).rem_euclid(12) as usize]).sum();
+        let gain = |shift: i32| {
+            notes().map(|note| FIT[(i32::from(note.pitch) - shift).rem_euclid(12) as usize]).sum()
+        };
         (-6..6).map(gain).collect()
     };
     let path = steadiest_path(&bars.iter().map(gains).collect::<Vec<_>>(), NOTES_TO_MODULATE);
@@ -47,7 +49,13 @@ fn snap(beats: f64) -> i64 {
     grids.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(snapped, _)| snapped as i64)
 }
 
-fn note_events(performance: &Performance, part: usize, kind: Kind, bar: &Bar, transposition: i32) -> Vec<Event> {
+fn note_events(
+    performance: &Performance,
+    part: usize,
+    kind: Kind,
+    bar: &Bar,
+    transposition: i32,
+) -> Vec<Event> {
     let reach = bar.beats.start - 0.25..bar.beats.end + f64::from(MAX_BAR_STEPS) / STEPS;
     let nearby = performance.notes_in(part, &reach);
     let onsets: Vec<i64> = nearby.iter().map(|note| snap(note.beats.start - bar.beats.start)).collect();
@@ -55,10 +63,14 @@ fn note_events(performance: &Performance, part: usize, kind: Kind, bar: &Bar, tr
     let in_bar = notes().filter(|(_, onset)| (0..i64::from(bar.plan.steps)).contains(onset));
     let events = in_bar.map(|(note, onset)| {
         // A key is up before it is struck again, and a singer sings one note at a time.
-        let next = notes().find(|(next, at)| *at > onset && (kind == Kind::Melody || next.pitch == note.pitch));
+        let next =
+            notes().find(|(next, at)| *at > onset && (kind == Kind::Melody || next.pitch == note.pitch));
         Event::new(kind, onset as Steps)
             .with_pitch(i32::from(note.pitch) - transposition)
-            .with_length((note.beats.end - note.beats.start) * STEPS, next.map_or(Steps::MAX, |(_, at)| (at - onset) as Steps))
+            .with_length(
+                (note.beats.end - note.beats.start) * STEPS,
+                next.map_or(Steps::MAX, |(_, at)| (at - onset) as Steps),
+            )
             .with_velocity(note.velocity)
     });
     events.collect()
@@ -69,7 +81,8 @@ fn pedal_events(performance: &Performance, part: usize, kind: Kind, bar: &Bar) -
     const EIGHTH: f64 = STEPS / 2.0;
     let eighths = |beats: f64| 2.0 * (beats - bar.beats.start);
     let events = performance.parts[part].pedals.iter().filter_map(|pedal| {
-        let (down, up) = ((eighths(pedal.start) + 0.2).floor() * EIGHTH, (eighths(pedal.end) + 0.4).floor() * EIGHTH);
+        let (down, up) =
+            ((eighths(pedal.start) + 0.2).floor() * EIGHTH, (eighths(pedal.end) + 0.4).floor() * EIGHTH);
         let is_here = (0.0..f64::from(bar.plan.steps)).contains(&down) && up > down;
         is_here.then(|| Event::new(kind, down as Steps).with_length(up - down, Steps::MAX))
     });
@@ -79,8 +92,10 @@ fn pedal_events(performance: &Performance, part: usize, kind: Kind, bar: &Bar) -
 fn chord_events(performance: &Performance, bar: &Bar, transposition: i32) -> Vec<Event> {
     let on_beat = |beat: Steps| {
         let middle = bar.beats.start + f64::from(beat) + 0.5;
-        let chord = performance.chords.iter().rfind(|(start, _)| *start <= middle).and_then(|(_, chord)| *chord);
-        Event::new(Kind::Chord, beat * STEPS_PER_QUARTER).with_chord(chord.map(|chord| chord.transposed(-transposition)))
+        let chord =
+            performance.chords.iter().rfind(|(start, _)| *start <= middle).and_then(|(_, chord)| *chord);
+        Event::new(Kind::Chord, beat * STEPS_PER_QUARTER)
+            .with_chord(chord.map(|chord| chord.transposed(-transposition)))
     };
     let mut chords: Vec<Event> = (0..bar.plan.steps / STEPS_PER_QUARTER).map(on_beat).collect();
     chords.dedup_by_key(|event| event.chord());

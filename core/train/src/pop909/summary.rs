@@ -28,16 +28,23 @@ fn mode(score: &Score) -> Mode {
     let in_chords: i32 = barline_chords.map(|chord| lean(chord.root.semitones())).sum();
     let melody = |bar: &ScoreBar| bar.notes.iter().rfind(|event| event.kind() == Kind::Melody).copied();
     let ends_melody = |pair: &[ScoreBar]| {
-        let ends_chorus = pair[0].plan.phrase.is_some_and(|at| at.role == Role::Chorus && at.bar + 1 == at.bars);
+        let ends_chorus =
+            pair[0].plan.phrase.is_some_and(|at| at.role == Role::Chorus && at.bar + 1 == at.bars);
         melody(&pair[0]).filter(|_| ends_chorus || melody(&pair[1]).is_none())
     };
-    let in_endings: i32 = score.bars.windows(2).filter_map(ends_melody).map(|note| lean(note.pitch() % 12)).sum();
+    let in_endings: i32 =
+        score.bars.windows(2).filter_map(ends_melody).map(|note| lean(note.pitch() % 12)).sum();
     if in_chords + 3 * in_endings > 0 { Mode::Minor } else { Mode::Major }
 }
 
 fn texture(phrase: &[ScoreBar]) -> Texture {
     let parts = Kind::TRIO.map(|[kind, _]| {
-        phrase.iter().flat_map(|bar| &bar.notes).copied().filter(|event| event.kind() == kind).collect::<Vec<Event>>()
+        phrase
+            .iter()
+            .flat_map(|bar| &bar.notes)
+            .copied()
+            .filter(|event| event.kind() == kind)
+            .collect::<Vec<Event>>()
     });
     let range = |notes: &Vec<Event>| {
         let pitches = || notes.iter().map(|note| note.pitch());

@@ -23,7 +23,9 @@ pub enum Phase {
     Idle,
     /// A song has been asked for and the worker has not begun it.
     Starting,
-    Writing { bars: u32 },
+    Writing {
+        bars: u32,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -173,7 +175,9 @@ impl Studio {
                 composer.loading.set(Loading::Done);
                 composer.send_waiting_song();
             }
-            Reply::LoadFailed(cause) => self.lose_composer(&format!("The composer could not be loaded: {cause}")),
+            Reply::LoadFailed(cause) => {
+                self.lose_composer(&format!("The composer could not be loaded: {cause}"))
+            }
             Reply::Started { job, song, bars } if wanted(job) => {
                 self.replace_song(song);
                 composer.phase.set(Phase::Writing { bars });

@@ -31,7 +31,9 @@ impl Studio {
             return;
         }
         let (project, name) = (self.project.get(), self.file_name("wav"));
-        let on_progress = move |share| self.export.update(|export| export.iter_mut().for_each(|export| export.share = share));
+        let on_progress = move |share| {
+            self.export.update(|export| export.iter_mut().for_each(|export| export.share = share))
+        };
         let (rendering, abort) =
             abortable(async move { self.playback.player().export_wav(&project, on_progress).await });
         self.export.set(Some(Export { share: 0.0, abort }));

@@ -45,7 +45,9 @@ impl Playback {
                 loading.retain(|_, share| *share < 1.0);
             }),
             Event::Refining(share) => self.refining.set((share < 1.0).then_some(share)),
-            Event::Blocked => notices.show(Trouble::Sound, "The browser is holding the sound back. Press Play"),
+            Event::Blocked => {
+                notices.show(Trouble::Sound, "The browser is holding the sound back. Press Play")
+            }
             Event::Failed(message) => {
                 self.loading.update(BTreeMap::clear);
                 self.refining.set(None);

@@ -30,7 +30,9 @@ impl ComputeWorker {
     }
 
     pub fn send(&self, request: &Request) {
-        self.worker.post_message(&Uint8Array::from(&encode(request)[..])).expect("bytes can always be posted");
+        self.worker
+            .post_message(&Uint8Array::from(&encode(request)[..]))
+            .expect("bytes can always be posted");
     }
 }
 

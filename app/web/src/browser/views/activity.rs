@@ -46,7 +46,9 @@ fn loading_composer(studio: Studio) -> Wait {
 
 fn loading_instrument(studio: Studio) -> Wait {
     let loading = studio.playback.loading.read();
-    let needed = loading.first_key_value().map(|(instrument, share)| (format!("Loading {}", instrument.name()), *share));
+    let needed = loading
+        .first_key_value()
+        .map(|(instrument, share)| (format!("Loading {}", instrument.name()), *share));
     needed.or_else(|| studio.playback.refining.get().map(|share| ("Loading the full piano".into(), share)))
 }
 

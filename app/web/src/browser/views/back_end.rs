@@ -77,7 +77,11 @@ fn speeds(composer: Composer) -> String {
     match composer.speeds.get() {
         _ if composer.measuring.get() => "Measuring both back ends…".into(),
         None => "Both are timed after the first song.".into(),
-        Some(Speeds { simd, webgpu: Ok(webgpu) }) => format!("A note takes {simd:.2} ms on SIMD and {webgpu:.2} ms on WebGPU."),
-        Some(Speeds { simd, webgpu: Err(reason) }) => format!("A note takes {simd:.2} ms on SIMD. {}", words::sentence(&reason)),
+        Some(Speeds { simd, webgpu: Ok(webgpu) }) => {
+            format!("A note takes {simd:.2} ms on SIMD and {webgpu:.2} ms on WebGPU.")
+        }
+        Some(Speeds { simd, webgpu: Err(reason) }) => {
+            format!("A note takes {simd:.2} ms on SIMD. {}", words::sentence(&reason))
+        }
     }
 }

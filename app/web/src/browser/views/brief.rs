@@ -13,8 +13,6 @@ use crate::{
 };
 
 pub const COMPOSE_ID: &str = "compose";
-/// Few enough digits to write down.
-const FRESH_SEEDS: f64 = 1e6;
 
 #[derive(Clone, Copy, Default)]
 struct Form {
@@ -37,7 +35,7 @@ pub fn view(studio: Studio) -> AnyView {
     let form = Form::default();
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
-        match form.draft.get().brief((js_sys::Math::random() * FRESH_SEEDS) as u64) {
+        match form.draft.get().brief((js_sys::Math::random() * Brief::FRESH_SEEDS as f64) as u64) {
             Ok(brief) => studio.compose(brief),
             Err(mistake) => form.mistake.set(Some(mistake)),
         }
@@ -88,7 +86,8 @@ fn number(
 }
 
 fn key(form: Form) -> AnyView {
-    let option = |key: Key| view! { <option value=key.to_string()>{words::engraved(&key.to_string())}</option> };
+    let option =
+        |key: Key| view! { <option value=key.to_string()>{words::engraved(&key.to_string())}</option> };
     view! {
         <div class="field">
             <label for="key">"Key"</label>

@@ -19,11 +19,16 @@ pub struct Surface {
 
 impl Surface {
     /// Calls `paint` on a blank canvas after a resize, or a change to a signal that `watch` reads.
-    pub fn paint_when(self, watch: impl Fn() + 'static, paint: impl Fn(&CanvasRenderingContext2d, Size) + Copy + 'static) {
+    pub fn paint_when(
+        self,
+        watch: impl Fn() + 'static,
+        paint: impl Fn(&CanvasRenderingContext2d, Size) + Copy + 'static,
+    ) {
         self.node.on_load(move |canvas| {
             let target = canvas.clone();
             let resized = Closure::<dyn Fn()>::new(move || {
-                self.size.set(Size { width: canvas.client_width().into(), height: canvas.client_height().into() });
+                self.size
+                    .set(Size { width: canvas.client_width().into(), height: canvas.client_height().into() });
             });
             if let Ok(observer) = ResizeObserver::new(resized.into_js_value().unchecked_ref()) {
                 observer.observe(&target);

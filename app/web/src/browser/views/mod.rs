@@ -41,8 +41,12 @@ pub fn page(studio: Studio) -> impl IntoView {
 
 /// One view for each part, given its index and its name.
 fn parts(studio: Studio, part: impl Fn(usize, String) -> AnyView + Send + 'static) -> impl IntoView {
-    let names = Memo::new(move |_| studio.song(|song| song.tracks.iter().map(|track| track.name.clone()).collect::<Vec<_>>()));
-    move || names.get().into_iter().enumerate().map(|(track, name)| untrack(|| part(track, name))).collect_view()
+    let names = Memo::new(move |_| {
+        studio.song(|song| song.tracks.iter().map(|track| track.name.clone()).collect::<Vec<_>>())
+    });
+    move || {
+        names.get().into_iter().enumerate().map(|(track, name)| untrack(|| part(track, name))).collect_view()
+    }
 }
 
 /// The CSS colour of a part.

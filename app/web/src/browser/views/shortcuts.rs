@@ -12,7 +12,8 @@ pub fn listen(studio: Studio) {
     // Someone who clicks Compose and then presses the space bar wants to pause, not to lose the song.
     let focus_came_from_a_click = StoredValue::new(false);
     window_event_listener(ev::click, move |event| {
-        let on_button = event_target::<Element>(&event).closest("main button").is_ok_and(|found| found.is_some());
+        let on_button =
+            event_target::<Element>(&event).closest("main button").is_ok_and(|found| found.is_some());
         focus_came_from_a_click.set_value(on_button && event.detail() > 0);
     });
     window_event_listener(ev::focusin, move |_| focus_came_from_a_click.set_value(false));

@@ -8,7 +8,10 @@ use leptos::{
 };
 use web_sys::Element;
 
-use super::{part_colour, parts, widgets::{Slider, icon}};
+use super::{
+    part_colour, parts,
+    widgets::{Slider, icon},
+};
 use crate::{
     browser::state::Studio,
     plan::{self, Point},
@@ -70,8 +73,14 @@ fn marker(studio: Studio, disc: NodeRef<Div>, track: usize, name: String) -> Any
         studio.selected.set(track);
     };
     let on_move = move |event: PointerEvent| {
-        if let Some((grip, pointer)) = grip.get_value().and_then(|grip| Some((grip, pointer_on(disc, &event)?))) {
-            place(studio, track, plan::dragged(position(), Point { x: pointer.x + grip.x, y: pointer.y + grip.y }));
+        if let Some((grip, pointer)) =
+            grip.get_value().and_then(|grip| Some((grip, pointer_on(disc, &event)?)))
+        {
+            place(
+                studio,
+                track,
+                plan::dragged(position(), Point { x: pointer.x + grip.x, y: pointer.y + grip.y }),
+            );
         }
     };
     let on_key = move |event: KeyboardEvent| {
@@ -83,7 +92,11 @@ fn marker(studio: Studio, disc: NodeRef<Div>, track: usize, name: String) -> Any
     };
     let layout = Memo::new(move |_| {
         let (Point { x, y }, rise) = (plan::point(position()), position().elevation() / 90.0);
-        format!("--part:{};--x:{x};--y:{y};--rise:{rise};--turn:{}deg", part_colour(track), -position().azimuth())
+        format!(
+            "--part:{};--x:{x};--y:{y};--rise:{rise};--turn:{}deg",
+            part_colour(track),
+            -position().azimuth()
+        )
     });
     let height = move || (position().elevation().round() != 0.0).then(|| words::elevation(position()));
     view! {
@@ -121,7 +134,8 @@ fn marker(studio: Studio, disc: NodeRef<Div>, track: usize, name: String) -> Any
 
 /// The selected part's place as three numbers. Azimuth runs clockwise here, so that right is to the right.
 fn sliders(studio: Studio) -> AnyView {
-    let position = Memo::new(move |_| studio.project(|project| project.scene.sources[studio.selected.get()].position));
+    let position =
+        Memo::new(move |_| studio.project(|project| project.scene.sources[studio.selected.get()].position));
     let name = Memo::new(move |_| studio.song(|song| song.tracks[studio.selected.get()].name.clone()));
     let values = |at: Position| [-at.azimuth(), at.elevation(), 100.0 * plan::farness(at.distance())];
     let axes = [
@@ -143,7 +157,11 @@ fn sliders(studio: Studio) -> AnyView {
             values[axis] = value;
             // A half turn to the left is stored as one to the right, which would throw the slider across.
             let azimuth = (-values[0]).min(179.9);
-            place(studio, studio.selected.get(), Position::new(azimuth, values[1], plan::metres(values[2] / 100.0)));
+            place(
+                studio,
+                studio.selected.get(),
+                Position::new(azimuth, values[1], plan::metres(values[2] / 100.0)),
+            );
         };
         view! { <div class="field dial"><span aria-hidden="true">{title}</span> {slider.view(set)}</div> }
     });

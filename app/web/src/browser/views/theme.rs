@@ -17,7 +17,8 @@ impl Theme {
         let system_is_dark = RwSignal::new(false);
         if let Ok(Some(query)) = window().match_media("(prefers-color-scheme: dark)") {
             system_is_dark.set(query.matches());
-            EventListener::new(&query.clone(), "change", move |_| system_is_dark.set(query.matches())).forget();
+            EventListener::new(&query.clone(), "change", move |_| system_is_dark.set(query.matches()))
+                .forget();
         }
         let chosen_dark = RwSignal::new(storage::load(storage::THEME).map(|theme| theme == "dark"));
         Self { system_is_dark, chosen_dark }

@@ -41,7 +41,8 @@ impl Ring {
         let mut scratch = vec![0.0; 2 * window];
         let (scores, by_distance) = scratch.split_at_mut(window);
         for (head, attended) in attended.chunks_exact_mut(head_width).enumerate() {
-            let (columns, cached) = (head * head_width..(head + 1) * head_width, head * head_width * window..);
+            let (columns, cached) =
+                (head * head_width..(head + 1) * head_width, head * head_width * window..);
             weigh_rows(&queries[columns.clone()], &self.keys[cached.clone()], scores);
             weigh_rows(&queries[width..][columns], &relative.distance_keys[cached.clone()], by_distance);
             let (farther, nearer) = by_distance.split_at(window - 1 - newest);
@@ -60,7 +61,8 @@ impl Ring {
         let place = self.steps % window;
         self.steps += 1;
         self.keys.chunks_exact_mut(window).zip(key).for_each(|(row, &key)| row[place] = key);
-        for (cached, value) in self.values.chunks_exact_mut(window * head_width).zip(value.chunks(head_width)) {
+        for (cached, value) in self.values.chunks_exact_mut(window * head_width).zip(value.chunks(head_width))
+        {
             cached[place * head_width..][..head_width].copy_from_slice(value);
         }
         place

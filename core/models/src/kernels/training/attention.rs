@@ -93,7 +93,11 @@ impl Attended {
         let mut weights = vec![0.0; blocks(shape, steps).last().map_or(0, |block| block.stored.end)];
         for block in blocks(shape, steps) {
             let scores = &mut weights[block.stored];
-            set_product((scores, block.scores), (&queries[0], block.queries), (&known, block.keys.transposed()));
+            set_product(
+                (scores, block.scores),
+                (&queries[0], block.queries),
+                (&known, block.keys.transposed()),
+            );
             let distances = (&**distance_keys, block.distances.transposed());
             add_product((scores, block.scores.band(window)), (&queries[1], block.queries), distances);
             vectorised(
@@ -113,7 +117,12 @@ impl Attended {
     }
 
     /// Writes the gradient of `qkv`, and adds to those of the distance keys and the biases.
-    pub fn backward(&self, distance_keys: &[f32], d_out: &[f32], [d_qkv, d_distances, d_biases]: [&mut [f32]; 3]) {
+    pub fn backward(
+        &self,
+        distance_keys: &[f32],
+        d_out: &[f32],
+        [d_qkv, d_distances, d_biases]: [&mut [f32]; 3],
+    ) {
         let Self { shape, steps, queries, known, weights } = self;
         let AttentionShape { width, window, .. } = *shape;
         let mut d_queries = [(); 2].map(|()| vec![0.0; steps * width]);
@@ -134,8 +143,16 @@ impl Attended {
             );
             let band = scores.band(window);
             set_product((&mut d_queries[0], block.queries), (&d_scores, scores), (known, block.keys));
-            set_product((&mut d_queries[1], block.queries), (&d_scores, band), (distance_keys, block.distances));
-            add_product((d_distances, block.distances), (&d_scores, band.transposed()), (&queries[1], block.queries));
+            set_product(
+                (&mut d_queries[1], block.queries),
+                (&d_scores, band),
+                (distance_keys, block.distances),
+            );
+            add_product(
+                (d_distances, block.distances),
+                (&d_scores, band.transposed()),
+                (&queries[1], block.queries),
+            );
             // Memory takes no gradient.
             let fresh = (window - 1).saturating_sub(block.steps.start)..block.key_count;
             let by_key = scores.columns(fresh.clone()).transposed();

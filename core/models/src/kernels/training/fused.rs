@@ -63,14 +63,21 @@ where
 }
 
 /// `forward` returns the output, and a function from the output's gradient to those of the inputs.
-pub fn fused<F, const N: usize>(inputs: [&Tensor<2>; N], forward: impl FnOnce([Matrix; N]) -> (Matrix, F)) -> Tensor<2>
+pub fn fused<F, const N: usize>(
+    inputs: [&Tensor<2>; N],
+    forward: impl FnOnce([Matrix; N]) -> (Matrix, F),
+) -> Tensor<2>
 where
     F: FnOnce(Matrix) -> [Matrix; N] + Send + 'static,
 {
     let inputs = inputs.map(|input| {
-        input.clone().try_into_primitive::<Autodiff<Flex>>().expect("training tensors are on the autodiff CPU device")
+        input
+            .clone()
+            .try_into_primitive::<Autodiff<Flex>>()
+            .expect("training tensors are on the autodiff CPU device")
     });
-    let (output, backward) = forward(inputs.each_ref().map(|input| Matrix(input.primitive().to_contiguous())));
+    let (output, backward) =
+        forward(inputs.each_ref().map(|input| Matrix(input.primitive().to_contiguous())));
     let nodes = inputs.each_ref().map(|input| input.node());
     let output = Gradient(backward).prepare::<NoCheckpointing>(nodes).compute_bound().stateless(output.0);
     Tensor::from_primitive::<Autodiff<Flex>>(output)

@@ -58,8 +58,13 @@ impl Roll {
             roll.follow.set(true);
         });
         Effect::new(move || {
-            let view = Viewport { width: surface.size.get().width - KEYS_WIDTH, ..roll.viewport.get_untracked() };
-            roll.viewport.set(if roll.follow.get() { view.following(studio.playhead(), roll.bars()) } else { view });
+            let view =
+                Viewport { width: surface.size.get().width - KEYS_WIDTH, ..roll.viewport.get_untracked() };
+            roll.viewport.set(if roll.follow.get() {
+                view.following(studio.playhead(), roll.bars())
+            } else {
+                view
+            });
         });
         roll
     }
@@ -70,7 +75,11 @@ impl Roll {
 
     pub fn zoom(self, factor: f64, x: f64) {
         let view = self.viewport.get().zoomed(factor, x, self.bars());
-        self.viewport.set(if self.follow.get() { view.following(self.studio.playhead(), self.bars()) } else { view });
+        self.viewport.set(if self.follow.get() {
+            view.following(self.studio.playhead(), self.bars())
+        } else {
+            view
+        });
     }
 
     fn scroll_to(self, first_bar: f64) {
@@ -86,7 +95,10 @@ impl Roll {
     fn on_wheel(self, event: WheelEvent) {
         let sideways = if event.shift_key() { event.delta_x() + event.delta_y() } else { event.delta_x() };
         if event.ctrl_key() {
-            self.zoom((-event.delta_y().clamp(-30.0, 30.0) / 100.0).exp(), f64::from(event.offset_x()) - KEYS_WIDTH);
+            self.zoom(
+                (-event.delta_y().clamp(-30.0, 30.0) / 100.0).exp(),
+                f64::from(event.offset_x()) - KEYS_WIDTH,
+            );
         } else if event.shift_key() || sideways.abs() > event.delta_y().abs() {
             self.scroll_to(self.viewport.get().bar(sideways));
         } else {
@@ -104,7 +116,8 @@ impl Roll {
         surface.paint_when(watch_all, move |context, size| {
             let (studio, palette) = (self.studio, &self.palette.get());
             let (view, extent, bars) = (self.viewport.get(), self.extent.get(), self.bars.get());
-            let (bar_ticks, playhead) = (studio.bar_ticks().into(), studio.is_playable().then(|| studio.playhead()));
+            let (bar_ticks, playhead) =
+                (studio.bar_ticks().into(), studio.is_playable().then(|| studio.playhead()));
             studio.project(|project| {
                 paint(&Picture { context, size, palette, project, view, extent, bars, bar_ticks, playhead });
             });
@@ -123,7 +136,11 @@ impl Roll {
         let on_down = move |event: PointerEvent| {
             if event.button() == 0 {
                 _ = event_target::<Element>(&event).set_pointer_capture(event.pointer_id());
-                press.set_value(Some(Press { x: x_of(&event), first_bar: self.viewport.get().first_bar, has_moved: false }));
+                press.set_value(Some(Press {
+                    x: x_of(&event),
+                    first_bar: self.viewport.get().first_bar,
+                    has_moved: false,
+                }));
             }
         };
         let on_move = move |event: PointerEvent| {
@@ -135,7 +152,8 @@ impl Roll {
             }
         };
         let on_up = move |_| {
-            if let Some(Press { x, has_moved: false, .. }) = press.get_value().filter(|press| press.x >= 0.0) {
+            if let Some(Press { x, has_moved: false, .. }) = press.get_value().filter(|press| press.x >= 0.0)
+            {
                 self.seek_to(x);
             }
         };

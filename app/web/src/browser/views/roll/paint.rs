@@ -35,7 +35,15 @@ impl Palette {
         let named = |name| resolve(&format!("var(--{name})"));
         let [ink, soft, line, shade, white_key, black_key] =
             ["ink", "soft", "line", "shade", "white-key", "black-key"].map(named);
-        Self { ink, soft, line, shade, white_key, black_key, parts: [0, 1, 2].map(|track| resolve(part_colour(track))) }
+        Self {
+            ink,
+            soft,
+            line,
+            shade,
+            white_key,
+            black_key,
+            parts: [0, 1, 2].map(|track| resolve(part_colour(track))),
+        }
     }
 
     fn part(&self, track: usize) -> &str {
@@ -70,7 +78,12 @@ impl Picture<'_> {
         self.notes();
         if let Some(playhead) = self.playhead {
             self.colour(&self.palette.ink, 1.0);
-            self.context.fill_rect(KEYS_WIDTH + self.view.x(playhead), BAR_NUMBERS.start, 1.5, self.size.height);
+            self.context.fill_rect(
+                KEYS_WIDTH + self.view.x(playhead),
+                BAR_NUMBERS.start,
+                1.5,
+                self.size.height,
+            );
         }
         self.keys();
     }
@@ -82,8 +95,14 @@ impl Picture<'_> {
         for (index, track) in self.project.song.tracks.iter().enumerate().rev() {
             self.colour(self.palette.part(index), 0.9);
             for note in track.events.notes.iter().step_by(stride) {
-                let y = (height - 4.0) * f64::from(self.extent.highest - note.pitch) / self.extent.rows() + 2.0;
-                self.context.fill_rect(f64::from(note.start) * scale, y, (f64::from(note.length) * scale).max(1.0), 1.2);
+                let y =
+                    (height - 4.0) * f64::from(self.extent.highest - note.pitch) / self.extent.rows() + 2.0;
+                self.context.fill_rect(
+                    f64::from(note.start) * scale,
+                    y,
+                    (f64::from(note.length) * scale).max(1.0),
+                    1.2,
+                );
             }
         }
     }
@@ -119,7 +138,12 @@ impl Picture<'_> {
     }
 
     /// Each item in view, with the pixels from its own tick to the next one's.
-    fn spans<'a, T>(&self, items: &'a [T], tick: fn(&T) -> Tick, end: Tick) -> impl Iterator<Item = (&'a T, Range<f64>)> {
+    fn spans<'a, T>(
+        &self,
+        items: &'a [T],
+        tick: fn(&T) -> Tick,
+        end: Tick,
+    ) -> impl Iterator<Item = (&'a T, Range<f64>)> {
         let shown = self.ticks_shown();
         let first = items.partition_point(|item| tick(item) <= shown.start).saturating_sub(1);
         let last = items.partition_point(|item| tick(item) < shown.end.min(end));
@@ -139,7 +163,9 @@ impl Picture<'_> {
         let numbered_every = if self.view.bar_width < 32.0 { 4 } else { 1 };
         self.font(500, 10);
         for bar in self.view.first_bar as u32..=self.view.bar(self.view.width) as u32 {
-            let x = |beat: u8| (KEYS_WIDTH + self.view.x(f64::from(bar) + f64::from(beat) / f64::from(beats))).round();
+            let x = |beat: u8| {
+                (KEYS_WIDTH + self.view.x(f64::from(bar) + f64::from(beat) / f64::from(beats))).round()
+            };
             self.colour(&self.palette.line, 1.0);
             self.context.fill_rect(x(0), BAR_NUMBERS.start, 1.0, height);
             if self.view.bar_width >= 48.0 {
@@ -179,7 +205,8 @@ impl Picture<'_> {
             if let Some(chord) = change.chord.filter(|_| span.start >= free_from) {
                 let name = words::engraved(&chord.name(song.key.unwrap_or(Key::C_MAJOR)));
                 self.text(&name, span.start + 4.0, CHORDS);
-                free_from = span.start + 4.0 + self.context.measure_text(&name).map_or(0.0, |text| text.width());
+                free_from =
+                    span.start + 4.0 + self.context.measure_text(&name).map_or(0.0, |text| text.width());
             }
         }
     }
@@ -226,7 +253,11 @@ impl Picture<'_> {
             }
             if pitch % 12 == 0 {
                 self.colour(&self.palette.soft, 1.0);
-                self.text(&format!("C{}", i32::from(pitch / 12) - 1), KEYS_WIDTH - 16.0, y + row - 11.0..y + row);
+                self.text(
+                    &format!("C{}", i32::from(pitch / 12) - 1),
+                    KEYS_WIDTH - 16.0,
+                    y + row - 11.0..y + row,
+                );
             }
         }
     }
