@@ -33,7 +33,10 @@ export function installTap(sampleRate) {
       const module = URL.createObjectURL(new Blob([recorder], { type: "text/javascript" }));
       this.context.audioWorklet.addModule(module).then(() => {
         const node = new AudioWorkletNode(this.context, "tap", { numberOfOutputs: 0 });
-        node.port.onmessage = ({ data }) => (data.firstSound ? (tap.firstSound = Date.now()) : tap.finish(data.ears));
+        node.port.onmessage = ({ data }) => {
+          if (data.firstSound) tap.firstSound = Date.now();
+          else tap.finish(data.ears);
+        };
         connect.call(this, node);
         connected(node);
       });

@@ -124,6 +124,7 @@ fn test() -> Result<()> {
     run(&mut npm_in_tests("ci --no-audit --no-fund"))?;
     run(&mut npm_in_tests("run lint"))?;
     build_site(&site_folder(), &Modules { no_gpu: false })?;
+    run(&mut npm_in_tests("run types"))?;
     for group in [Group::Studio, Group::Gpu] {
         run(builder().cargo(group, &["cargo", "clippy"])?.args(["--", "-D", "warnings"]))?;
     }

@@ -8,8 +8,6 @@ use cavatina_song::{Chord, Mode, PitchClass, Quality, Role};
 
 use crate::tokens::{Cursor, Event, Field, Kind, STEPS_PER_QUARTER, Steps};
 
-/// Three times the fullest usual bar of one part. It ends a bar that would otherwise fill every step.
-const MOST_NOTES_IN_A_PART: usize = 64;
 const PIANO_KEYS: std::ops::RangeInclusive<i32> = 21..=108;
 
 /// For each class of `field`, whether `draft` may take it. At least one may, if the earlier fields obeyed.
@@ -78,7 +76,20 @@ fn is_due(cursor: &Cursor, kind: Kind) -> bool {
                 silence.is_none() && (phrase.role == Role::Intro || phrase.bar + 1 == phrase.bars);
             never_heard || leads && silence.is_some_and(|steps| steps > plan.steps)
         }
+        // A pianist who has once used the pedal keeps to it.
+        Kind::PianoPedal => silence.is_none() || is_closing_bar(cursor),
         _ => false,
+    }
+}
+
+fn most_events(cursor: &Cursor, kind: Kind) -> usize {
+    match kind {
+        // Three times the fullest usual bar of one part. It ends a bar that would otherwise fill every step.
+        _ if !is_closing_bar(cursor) => 64,
+        // A part that may not play on would pile its notes up on the last chord.
+        Kind::Piano => 6,
+        Kind::Bridge => 2,
+        _ => 1,
     }
 }
 
@@ -87,7 +98,7 @@ fn free_onsets(cursor: &Cursor, kind: Kind) -> Range<Steps> {
     let latest = written().next_back();
     let is_opening = cursor.block().bar == 0 && kind == Kind::Piano;
     let end = match kind {
-        _ if written().count() >= MOST_NOTES_IN_A_PART => 0,
+        _ if written().count() >= most_events(cursor, kind) => 0,
         Kind::Chord if latest.is_none() || is_closing_bar(cursor) => 1,
         _ if is_opening && latest.is_none() => 1,
         Kind::Piano | Kind::PianoPedal if is_closing_bar(cursor) && latest.is_none() => 1,

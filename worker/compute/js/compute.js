@@ -1,3 +1,4 @@
+// @ts-check
 // The compute worker's entry point.
 import init, { Inbox } from "./cavatina_compute.js";
 import { gpuHost } from "./gpu-host.js";

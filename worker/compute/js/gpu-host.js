@@ -1,3 +1,4 @@
+// @ts-check
 // Loads the WebGPU module, and turns each way in which it can fail into a rejected promise.
 
 /** Long enough for a software adapter to compile its shaders. */

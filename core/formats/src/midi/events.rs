@@ -1,10 +1,9 @@
 //! Reads a track's events with the tolerance of a hardware player.
 //!
-//! midly stops silently at the first oddity and wraps values above 127, so each event is read
-//! alone and its bytes are looked at again.
+//! midly stops silently at the first oddity, so each event is read alone, and one that it refuses is looked at again.
 
 use cavatina_song::Tick;
-use midly::{EventIter, MidiMessage, TrackEventKind, num::u7};
+use midly::{EventIter, MetaMessage, TrackEventKind, live::LiveEvent};
 
 use super::Error;
 
@@ -34,45 +33,45 @@ pub fn read_track<'a>(
     while !bytes.is_empty() {
         let mut reader = EventIter::new(bytes);
         *reader.running_status_mut() = status;
-        if let Some(Ok(mut event)) = reader.next() {
+        let (delta, kind, rest) = if let Some(Ok(event)) = reader.next() {
             // Many files carry running status across meta and system-exclusive events.
             status = reader.running_status().or(status);
-            let (read, rest) = bytes.split_at(bytes.len() - reader.unread().len());
-            bytes = rest;
-            tick = tick.checked_add(event.delta.as_int()).ok_or(Error::TooLong)?;
-            match &mut event.kind {
-                TrackEventKind::Meta(midly::MetaMessage::EndOfTrack) => break,
-                TrackEventKind::Midi { message, .. } => repairs.clamped += usize::from(clamp(message, read)),
-                _ => {}
-            }
-            events.push(Event { tick, chunk, kind: event.kind });
+            (event.delta.as_int(), Some(event.kind), reader.unread())
+        } else if let Some((delta, kind, rest)) = read_clamped(bytes, &mut status) {
+            repairs.clamped += 1;
+            (delta, Some(kind), rest)
         } else if let Some((delta, rest)) = skip_stray_message(bytes) {
-            tick = tick.checked_add(delta).ok_or(Error::TooLong)?;
-            bytes = rest;
             repairs.skipped += 1;
+            (delta, None, rest)
         } else {
             repairs.damaged_tracks.push(chunk + 1);
             break;
+        };
+        bytes = rest;
+        tick = tick.checked_add(delta).ok_or(Error::TooLong)?;
+        if kind == Some(TrackEventKind::Meta(MetaMessage::EndOfTrack)) {
+            break;
         }
+        events.extend(kind.map(|kind| Event { tick, chunk, kind }));
     }
     Ok(tick)
 }
 
-/// Sets the message's value to 127 if its last byte was higher, and says whether it was.
-fn clamp(message: &mut MidiMessage, bytes: &[u8]) -> bool {
-    let too_high = bytes.last().is_some_and(|&byte| byte > 127);
-    if too_high {
-        match message {
-            MidiMessage::NoteOn { vel: value, .. }
-            | MidiMessage::NoteOff { vel: value, .. }
-            | MidiMessage::Aftertouch { vel: value, .. }
-            | MidiMessage::ChannelAftertouch { vel: value }
-            | MidiMessage::Controller { value, .. }
-            | MidiMessage::ProgramChange { program: value } => *value = u7::max_value(),
-            MidiMessage::PitchBend { bend } => *bend = midly::PitchBend::max_raw_value(),
-        }
-    }
-    too_high
+/// Reads a channel message with its last byte held to 127: its delta time, itself, and the bytes after it.
+fn read_clamped<'a>(bytes: &'a [u8], running: &mut Option<u8>) -> Option<(Tick, TrackEventKind<'a>, &'a [u8])> {
+    let (delta, bytes) = variable_length_number(bytes)?;
+    let (status, data) = match bytes {
+        [status @ 0x80..=0xFF, data @ ..] => (*status, data),
+        data => ((*running)?, data),
+    };
+    let (message, rest) = match (status, data) {
+        (0xC0..=0xDF, [_, rest @ ..]) => (vec![status, 127], rest),
+        (0x80..=0xEF, [first, _, rest @ ..]) => (vec![status, *first, 127], rest),
+        _ => return None,
+    };
+    let LiveEvent::Midi { channel, message } = LiveEvent::parse(&message).ok()? else { return None };
+    *running = Some(status);
+    Some((delta, TrackEventKind::Midi { channel, message }, rest))
 }
 
 /// Steps over a live-only message or a malformed meta event: its delta time, and the bytes after it.

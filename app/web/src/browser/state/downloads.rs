@@ -5,7 +5,9 @@ use std::time::Duration;
 use cavatina_formats::midi;
 use futures_util::future::{AbortHandle, abortable};
 use gloo_file::{Blob, ObjectUrl};
-use leptos::{html, prelude::*, task::spawn_local};
+use leptos::{prelude::*, task::spawn_local};
+use wasm_bindgen::JsCast;
+use web_sys::HtmlAnchorElement;
 
 use super::{Studio, Trouble};
 
@@ -64,6 +66,9 @@ impl Studio {
 
 fn save(blob: Blob, name: String) {
     let url = ObjectUrl::from(blob);
-    html::a().href(url.to_string()).download(name).build().click();
+    let link: HtmlAnchorElement = document().create_element("a").expect("`a` is a tag").unchecked_into();
+    link.set_href(&url);
+    link.set_download(&name);
+    link.click();
     set_timeout(move || drop(url), KEEP_FILE_FOR);
 }
