@@ -11,9 +11,6 @@ use crate::{
     stage::{BLOCK, Stage},
 };
 
-/// Brings the samplers to a comfortable level under the limiter.
-const MASTER_GAIN: f32 = 1.0;
-
 struct Part {
     sampler: Sampler,
     /// `None` after a jump, until the part has caught up with the playhead.
@@ -226,7 +223,7 @@ impl Engine {
         let scene = &self.project.scene;
         self.stage.set_room(scene.room);
         for (index, (part, source)) in self.parts.iter_mut().zip(&scene.sources).enumerate() {
-            part.gain = MASTER_GAIN * scene.gain(index);
+            part.gain = scene.gain(index);
             self.stage.set_source(index, source.position, part.gain);
         }
     }

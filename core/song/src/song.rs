@@ -36,6 +36,8 @@ pub enum ControlKind {
 }
 
 impl Control {
+    pub const VOLUME: u8 = 7;
+    pub const PAN: u8 = 10;
     pub const SUSTAIN_PEDAL: u8 = 64;
 
     pub fn pedal(tick: Tick, down: bool) -> Self {

@@ -1,6 +1,6 @@
 //! A place in a piece. Training and composing both walk a piece with it, so both see the same inputs.
 
-use super::{BarPlan, Event, Field, Kind, Steps};
+use super::{BarPlan, Event, Field, Gap, Kind, Steps};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ScoreBar {
@@ -163,16 +163,17 @@ impl Cursor {
         self.latest = Some((event, block, self.echo(event, Field::Pitch)));
         self.latest_of_kind[event[Field::Kind]] = Some((event, self.barline(block.bar) + event.onset()));
         let bar = &mut self.score.bars[block.bar];
+        let is_in_phrase = !block.is_chords && bar.plan.gap != Some(Gap::Preview);
         match event.kind() {
             Kind::End => {
-                if !block.is_chords && bar.plan.phrase.is_some_and(|phrase| phrase.bar + 1 == phrase.bars) {
+                if is_in_phrase && bar.plan.phrase.is_some_and(|phrase| phrase.bar + 1 == phrase.bars) {
                     self.melody_notes_in_phrase = 0;
                 }
                 self.blocks.pop();
             }
             Kind::Chord => bar.chords.push(event),
             kind => {
-                self.melody_notes_in_phrase += usize::from(kind == Kind::Melody);
+                self.melody_notes_in_phrase += usize::from(is_in_phrase && kind == Kind::Melody);
                 bar.notes.push(event);
             }
         }

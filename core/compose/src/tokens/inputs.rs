@@ -3,7 +3,7 @@
 use cavatina_models::composer::{FieldShape, Id, Lookup, Vocabulary};
 use cavatina_song::{Meter, Quality};
 
-use super::{BarPlan, Cursor, Event, Field, Kind, MAX_BAR_STEPS, STEPS_PER_QUARTER, Steps};
+use super::{BarPlan, Cursor, Event, Field, Gap, Kind, MAX_BAR_STEPS, STEPS_PER_QUARTER, Steps};
 
 /// Lays slots end to end in one table. Each has a row for "open", then one for each value.
 #[derive(Default)]
@@ -67,7 +67,7 @@ impl Slots {
         self.add(12, plan.style.map(usize::from));
         self.add(8, plan.mood.map(usize::from));
         self.add(2, plan.mode.map(|mode| mode as usize));
-        self.add(2, plan.gap.map(|gap| gap as usize));
+        self.add(6, plan.gap.map(Gap::class));
         self.add_binned(&[-3, 0, 3], plan.transposition);
         self.add_binned(&[62.0, 70.0, 80.0, 92.0, 108.0, 126.0, 150.0], plan.tempo);
         self.add(6, phrase.map(|phrase| phrase.role as usize));

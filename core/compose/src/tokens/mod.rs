@@ -8,10 +8,12 @@
 
 mod cursor;
 mod event;
+mod gap;
 mod inputs;
 mod plan;
 
 pub use cursor::{Block, Cursor, Score, ScoreBar};
 pub use event::{Event, Field, Kind, LOWEST_PITCH, MAX_BAR_STEPS, STEPS_PER_QUARTER, Steps};
+pub use gap::Gap;
 pub use inputs::vocabulary;
-pub use plan::{BarPlan, Gap, Phrase, Statement, Texture, phrase_plans};
+pub use plan::{BarPlan, Phrase, Statement, Texture, phrase_plans};

@@ -2,7 +2,7 @@
 
 use cavatina_song::{Meter, Mode, Role};
 
-use super::{STEPS_PER_QUARTER, Steps};
+use super::{Gap, STEPS_PER_QUARTER, Steps};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct BarPlan {
@@ -48,13 +48,6 @@ pub struct Texture {
     pub mean_velocity: Option<u8>,
     /// One for each syllable of the lyrics.
     pub melody_notes: Option<usize>,
-}
-
-/// To fill a gap, the bars after it are shown first, and then the gap is written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Gap {
-    After,
-    Inside,
 }
 
 impl BarPlan {

@@ -4,8 +4,6 @@ use cavatina_song::{Control, ControlKind};
 
 const WHEEL: u8 = 1;
 const DATA_ENTRY: u8 = 6;
-const VOLUME: u8 = 7;
-const PAN: u8 = 10;
 const EXPRESSION: u8 = 11;
 const DATA_ENTRY_FINE: u8 = 38;
 const UNREGISTERED_FINE: u8 = 98;
@@ -25,8 +23,8 @@ pub struct Channel {
 impl Default for Channel {
     fn default() -> Self {
         let mut channel = Self { controllers: [0; 128], bend: 0, parameters: [[2, 0], [64, 0], [64, 0]] };
-        channel.set(VOLUME, 100);
-        channel.set(PAN, 64);
+        channel.set(Control::VOLUME, 100);
+        channel.set(Control::PAN, 64);
         channel.set(RESET, 0);
         channel
     }

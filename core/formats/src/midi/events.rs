@@ -58,7 +58,10 @@ pub fn read_track<'a>(
 }
 
 /// Reads a channel message with its last byte held to 127: its delta time, itself, and the bytes after it.
-fn read_clamped<'a>(bytes: &'a [u8], running: &mut Option<u8>) -> Option<(Tick, TrackEventKind<'a>, &'a [u8])> {
+fn read_clamped<'a>(
+    bytes: &'a [u8],
+    running: &mut Option<u8>,
+) -> Option<(Tick, TrackEventKind<'a>, &'a [u8])> {
     let (delta, bytes) = variable_length_number(bytes)?;
     let (status, data) = match bytes {
         [status @ 0x80..=0xFF, data @ ..] => (*status, data),

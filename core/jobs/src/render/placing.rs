@@ -1,8 +1,7 @@
 //! Places the parts of a song that came from a file.
 
-use cavatina_song::{ControlKind, Position, Project, Song, Track};
+use cavatina_song::{Control, ControlKind, Position, Project, Song, Track};
 
-const PAN: u8 = 10;
 const CENTRE: u8 = 64;
 /// Where a part that is panned hard to one side stands.
 const WIDEST_DEGREES: f32 = 90.0;
@@ -26,7 +25,7 @@ fn opening_pan(track: &Track) -> u8 {
     let first_note = track.events.notes.first().map_or(0, |note| note.start);
     let pans = track.events.controls.iter().take_while(|control| control.tick <= first_note);
     pans.fold(CENTRE, |pan, control| match control.kind {
-        ControlKind::Controller { number: PAN, value } => value,
+        ControlKind::Controller { number: Control::PAN, value } => value,
         _ => pan,
     })
 }

@@ -50,6 +50,13 @@ pub fn varied(score: &Score, random: &mut impl Rng) -> Score {
     for note in score.bars.iter_mut().flat_map(|bar| &mut bar.notes).filter(|event| event.kind().is_note()) {
         *note = note.with_velocity(louder(note.velocity()));
     }
+    if random.random_bool(0.5) {
+        let mut start = score.bars.len();
+        while let Some(earlier) = start.checked_sub(random.random_range(14..30)) {
+            start = earlier;
+            score.open_gap(start..start + [1, 2, 2, 3, 4, 4, 6, 8][random.random_range(0..8)]);
+        }
+    }
     score
 }
 
