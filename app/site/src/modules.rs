@@ -56,6 +56,10 @@ impl Builder {
         Toolchain::find()?.prepare(&mut command)?;
         command.current_dir(&self.root).args(&start[1..]);
         command.args(["--release", "--locked", "--target", WASM, "--target-dir"]).arg(self.target_of(group));
+        if group == Group::Gpu {
+            // This code only tells the GPU what to do, and is most of a first build.
+            command.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "s");
+        }
         for module in self.modules()?.iter().filter(|module| module.group() == group) {
             command.args(["--package", &module.name]);
         }
