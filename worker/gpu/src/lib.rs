@@ -10,6 +10,17 @@ use cavatina_models::{
 use js_sys::{Float32Array, Promise};
 use wasm_bindgen::prelude::*;
 
+/// burn's dependencies register themselves in constructors. Unless the module calls those itself, the linker
+/// runs all of them again in every export, which is most of the time of a step.
+#[wasm_bindgen(start)]
+fn construct() {
+    unsafe extern "C" {
+        fn __wasm_call_ctors();
+    }
+    // SAFETY: the linker defines the function, and this is its only call.
+    unsafe { __wasm_call_ctors() }
+}
+
 #[wasm_bindgen]
 pub struct GpuDecoder(Decoder<Plain>);
 
