@@ -67,7 +67,7 @@ test("on a phone nothing overflows, a tap starts the sound and a finger drags a 
 
 test("every control has a name of its own", async (t) => {
   const { studio, page } = await open(t);
-  await studio.control("button", "Compose");
+  await studio.press("More settings");
   const roles = ["button", "slider", "combobox", "textbox", "spinbutton", "radio"];
   const flatten = (node) => [node, ...(node.children ?? []).flatMap(flatten)];
 
@@ -97,7 +97,7 @@ test("the credits name the assets and the data, and each licence link leads to i
 
   await studio.press("Credits");
 
-  await studio.shows(/MuseScore General.*POP909.*SADIE.*Inter/s, "dialog");
+  await studio.shows(/MuseScore General.*POP909.*SADIE.*Inter/s, "dialog[open]");
   const links = await page.$$eval("dialog a", (links) => links.map((link) => link.href));
   assert.ok(links.length >= 5);
   for (const link of links) assert.match(await (await fetch(link)).text(), /licen[cs]e/i, link);

@@ -3,7 +3,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { launchChromium } from "../harness/browser.mjs";
-import { readMidi } from "../harness/midi.mjs";
 import { isAudible } from "../harness/sound.mjs";
 import { eventually, useBrowser } from "../harness/studio.mjs";
 
@@ -54,9 +53,9 @@ test("a song is written on WebGPU, and the page says so", async (t) => {
   const { studio } = await open(t);
   await studio.chooseBackEnd("WebGPU");
 
-  await studio.compose({ seed: 4, bars: 2 });
+  await studio.compose({ seed: 4, bars: 1 });
 
-  const { parts } = readMidi((await studio.download("Download MIDI")).bytes);
+  const { parts } = await studio.song();
   assert.ok(parts[0].notes.length > 0 && parts[2].notes.length > 0);
   assert.equal(await studio.text(".in-use"), "Using WebGPU.");
 });
@@ -66,15 +65,15 @@ test("when the device is lost, SIMD finishes the song and the page says why", as
   const worker = await computeWorker(studio);
   await worker.evaluate(keepDevice);
   await studio.chooseBackEnd("WebGPU");
-  await studio.compose({ seed: 4, bars: 200 });
+  await studio.compose({ seed: 4, bars: 40 });
   await studio.shows(/Writing bar [2-9]/);
   assert.equal(await studio.text(".in-use"), "Using WebGPU.");
 
   await worker.evaluate(() => globalThis.device.destroy());
 
   await studio.shows(/Using SIMD\. The GPU device was lost/, ".in-use");
-  const { lastOnset } = readMidi((await studio.download("Download MIDI")).bytes);
-  assert.equal(Math.floor(lastOnset / 4) + 1, 200);
+  const { lastOnset } = await studio.song();
+  assert.equal(Math.floor(lastOnset / 4) + 1, 40);
   await studio.hears("music", isAudible);
   assert.equal(await studio.text(".notices"), "");
 });

@@ -86,7 +86,9 @@ test("impossible settings are named and leave the song alone", async (t) => {
     [{ bars: 0 }, /A song has 1 to 2000 bars, not 0/],
     [{ bars: 2, tempo: 900 }, /The tempo must be 30 to 300/],
     [{ tempo: "1e" }, /The tempo is a number/],
-    [{ tempo: "", seed: "<b>lucky</b>" }, /A seed is a whole number/],
+    [{ tempo: "", chords: "C Hm" }, /"Hm" is not a chord/],
+    [{ chords: "", form: "A8 B8" }, /The form has 16 bars/],
+    [{ form: "", seed: "<b>lucky</b>" }, /A seed is a whole number/],
   ]) {
     await studio.compose(settings);
     await studio.shows(message, "form [role=alert]");

@@ -8,8 +8,8 @@ const open = useBrowser();
 
 test("the MIDI file holds the three parts at the asked length, key and tempo, with the chosen instrument", async (t) => {
   const { studio } = await open(t);
-  await (await studio.control("combobox", "Melody instrument")).select("Flute");
-  await studio.compose({ seed: 7, bars: 32, key: "Eb major", tempo: 90 });
+  await studio.pick("Melody instrument", "Flute");
+  await studio.compose({ seed: 7, bars: 32, key: "E♭ major", tempo: 90 });
 
   const { name, bytes } = await studio.download("Download MIDI");
 
@@ -24,7 +24,7 @@ test("the MIDI file holds the three parts at the asked length, key and tempo, wi
     assert.ok(notes.length > 0, `${name} has notes`);
     assert.equal(releases.length, notes.length);
   }
-  assert.match(await studio.text(), /E♭ major\s+Seed 7 · 90 BPM · 32 bars/);
+  assert.match(await studio.text(), /E♭ major\s+Seed 7 · 90 BPM · 4\/4 · 32 bars/);
 });
 
 test("the WAV file is the whole song as it is heard", async (t) => {

@@ -25,6 +25,9 @@ export function readMidi(bytes) {
   return {
     parts,
     tempo: 60e6 / first(timed[0], "setTempo").microsecondsPerBeat,
+    meter: ["numerator", "denominator"].map((part) => first(timed[0], "timeSignature")[part]).join("/"),
+    sections: timed[0].filter(({ type }) => type === "marker").map(({ text }) => text),
+    chords: timed[0].filter(({ type }) => type === "cuePoint").map(({ text }) => text.replace("Chord: ", "")),
     sharps: first(timed[0], "keySignature").key,
     lastOnset: Math.max(...parts.map(({ notes }) => notes.at(-1)?.time ?? 0)),
   };

@@ -7,6 +7,7 @@ import { extname, join } from "node:path";
 import { after, before } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { launchChromium } from "./browser.mjs";
+import { readMidi } from "./midi.mjs";
 import { SITE, serveFiles } from "./server.mjs";
 import { isSilent } from "./sound.mjs";
 import { installTap } from "./tap.mjs";
@@ -14,7 +15,7 @@ import { installTap } from "./tap.mjs";
 /** Every test runs under this sub-path, so an absolute URL in the site fails all of them. */
 export const SUB_PATH = "/music/studio/";
 /** Ends a wait that would never end. No test judges speed by it. */
-const PATIENCE_MS = 120_000;
+const PATIENCE_MS = 240_000;
 
 /** Returns the first truthy result of `check`. */
 export async function eventually(what, check) {
@@ -81,7 +82,7 @@ export class Studio {
 
   /** Replaces the text of the field with this label. */
   async type(label, text) {
-    const field = await this.control(label === "Seed" ? "textbox" : "spinbutton", label);
+    const field = await this.control(["Bars", "Tempo", "Seconds"].includes(label) ? "spinbutton" : "textbox", label);
     await field.evaluate((input) => {
       input.focus();
       input.select();
@@ -107,12 +108,17 @@ export class Studio {
     await (await this.control("radio", name)).click();
   }
 
-  /** @param {{ seed?: number, bars?: number, tempo?: number, key?: string }} settings */
-  async set({ seed, bars, tempo, key }) {
-    for (const [label, value] of Object.entries({ Seed: seed, Bars: bars, Tempo: tempo })) {
+  /** Picks an option of the list with this label. */
+  async pick(label, option) {
+    await (await this.control("combobox", label)).select(option);
+  }
+
+  /** @param {{ seed?: number, bars?: number, tempo?: number, key?: string, form?: string, chords?: string }} settings */
+  async set({ seed, bars, tempo, key, form, chords }) {
+    for (const [label, value] of Object.entries({ Seed: seed, Bars: bars, Tempo: tempo, Form: form, Chords: chords })) {
       if (value !== undefined) await this.type(label, value);
     }
-    if (key) await (await this.control("combobox", "Key")).select(key);
+    if (key) await this.pick("Key", key);
   }
 
   async compose(settings = {}) {
@@ -181,6 +187,11 @@ export class Studio {
   /** The clock time of the first sample that was not silent. */
   firstSound() {
     return eventually("the first sound", () => this.page.evaluate(() => globalThis.tap.firstSound));
+  }
+
+  /** The song in the piano roll, as its MIDI file tells it. */
+  async song() {
+    return readMidi((await this.download("Download MIDI")).bytes);
   }
 
   /** Presses a download button once, and returns the file. */

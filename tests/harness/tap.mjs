@@ -1,6 +1,6 @@
 // Runs in the page before its own code, and listens to whatever reaches the loudspeakers.
 
-/** @param {number | undefined} sampleRate Stands in for an output device that runs at this rate. */
+/** @param {number | undefined} sampleRate Stands in for a browser that keeps to its output device's rate. */
 export function installTap(sampleRate) {
   const recorder = `registerProcessor("tap", class extends AudioWorkletProcessor {
     constructor() {
@@ -56,7 +56,7 @@ export function installTap(sampleRate) {
   if (sampleRate) {
     globalThis.AudioContext = class extends AudioContext {
       constructor(options) {
-        super({ sampleRate, ...options });
+        super({ ...options, sampleRate });
       }
     };
   }

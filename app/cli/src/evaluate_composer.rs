@@ -3,72 +3,80 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use cavatina_compose::tokens::Field;
+use cavatina_compose::{Knowledge, tokens::Field};
 use cavatina_train::{
-    composer::{Given, Losses, Ngram, decoded_losses, losses_of},
-    pop909::{Pop909, Split},
+    comparison::{Contest, Table, likelihood},
+    composer::Ngram,
+    pop909::Split,
 };
 
-use crate::{assets, progress};
+use crate::{assets, data::Data, output, progress};
+
+/// The songs that are reported on are not those that settings were chosen by.
+const FIRST_TEST_SEED: u64 = 1_000_000;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// POP909's folder of numbered songs, or the folder that holds it
-    #[arg(long, value_name = "DIR")]
-    data: PathBuf,
+    #[command(flatten)]
+    data: Data,
     /// Weights from `cavatina train composer`, in place of the built-in ones
     #[arg(long, value_name = "FILE")]
     weights: Option<PathBuf>,
-    /// Score the validation songs, as when choosing between models, and leave the test songs unread
+    /// Weights from `cavatina train dqn`, in place of the built-in ones
+    #[arg(long, value_name = "FILE")]
+    dqn: Option<PathBuf>,
+    /// Compare with the validation songs, as when choosing between models, and leave the test songs unread
     #[arg(long)]
     validation: bool,
+    /// How many songs each system writes
+    #[arg(long, default_value_t = 50, value_parser = clap::value_parser!(u64).range(2..=10_000))]
+    songs: u64,
+    /// Make only some of the tables
+    #[arg(long, value_enum, ignore_case = true)]
+    only: Option<Tables>,
+    /// Also write the tables to this Markdown file
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Tables {
+    /// How well the network predicts real songs
+    Prediction,
+    /// How its own songs compare with real ones and with the baselines'
+    Music,
 }
 
 pub fn run(args: Args) -> Result<()> {
     let weights = assets::weights(args.weights.as_deref())?;
-    let data = Pop909::open(&args.data);
-    let (split, name) =
-        if args.validation { (Split::Validation, "validation") } else { (Split::Test, "test") };
-    let songs = data.load(split)?;
-
-    let bar = progress::bar("Evaluating", Field::ALL.len() + 3);
-    let ngram = Ngram::fit(&data.load(Split::Training)?, &data.load(Split::Validation)?, || bar.inc(1));
-    let counted = |losses: Vec<Losses>| {
-        bar.inc(1);
-        losses
+    let (split, name, first_seed) = if args.validation {
+        (Split::Validation, "validation", 0)
+    } else {
+        (Split::Test, "test", FIRST_TEST_SEED)
     };
-    let columns = [
-        ("n-gram", songs.iter().map(|song| ngram.losses(song)).collect()),
-        ("notes only", counted(losses_of(&weights, &songs, Given::Nothing))),
-        ("with plan", counted(losses_of(&weights, &songs, Given::Plan))),
-        ("cached", counted(decoded_losses(&weights, &songs, Given::Plan))),
-    ];
-    bar.finish_and_clear();
-
-    let totals = columns.each_ref().map(|(_, songs)| songs.iter().copied().sum::<Losses>());
-    println!(
-        "Nats an event on {} {name} songs of {} events; lower is better.\n",
-        songs.len(),
-        totals[0].events
-    );
-    let row = |label: &str, cells: [String; 4]| {
-        println!("{label:<12}{}", cells.map(|cell| format!("{cell:>12}")).concat())
-    };
-    row("", columns.each_ref().map(|(name, _)| name.to_string()));
-    for field in Field::ALL.into_iter().filter(|&field| totals[0].by_field[field as usize] > 0.0) {
-        row(
-            &field.name(),
-            totals.map(|total| format!("{:.4}", total.by_field[field as usize] / total.events as f64)),
-        );
+    let real = args.data.load(split)?;
+    let mut tables: Vec<Table> = Vec::new();
+    if args.only != Some(Tables::Prediction) {
+        let (songbook, dqn) = (assets::songbook()?, assets::dqn(args.dqn.as_deref())?);
+        let knowledge = Knowledge { songbook: &songbook, dqn: Some(&dqn) };
+        let seeds = first_seed..first_seed + args.songs;
+        let contest =
+            Contest { weights: &weights, knowledge, baselines: assets::baselines()?, real: &real, seeds };
+        let bar = progress::bar("Composing", contest.songs());
+        tables.extend(contest.tables(|| bar.inc(1))?);
     }
-    row("all", totals.map(|total| format!("{:.4}", total.per_event())));
-
-    let [(_, baseline), (_, network), ..] = &columns;
-    let wins =
-        network.iter().zip(baseline).filter(|(ours, theirs)| ours.per_event() < theirs.per_event()).count();
-    println!(
-        "\nGiven the notes only, the network beats the n-gram model on {wins} of {} songs.",
-        songs.len()
-    );
-    Ok(())
+    if args.only != Some(Tables::Music) {
+        let bar = progress::bar("Predicting", Field::ALL.len() + 2);
+        let ngram =
+            Ngram::fit(&args.data.load(Split::Training)?, &args.data.load(Split::Validation)?, || bar.inc(1));
+        tables.push(likelihood::against_ngram(&weights, &ngram, &real, name));
+        bar.inc(1);
+        tables.push(likelihood::of_hidden_bars(&weights, &real));
+    }
+    let tables: Vec<String> = tables.iter().map(Table::to_string).collect();
+    let heading =
+        format!("# The composer against POP909's {name} songs\n\nWritten by `cavatina evaluate composer`.");
+    let report = format!("{heading}\n\n{}", tables.join("\n"));
+    print!("{report}");
+    args.out.map_or(Ok(()), |out| output::write(&out, report.as_bytes()))
 }

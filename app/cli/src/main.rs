@@ -2,7 +2,9 @@
 
 mod assets;
 mod binaural;
+mod brief;
 mod compose;
+mod data;
 mod ears;
 mod evaluate_composer;
 mod output;
@@ -10,6 +12,8 @@ mod progress;
 mod render;
 mod serve;
 mod train_composer;
+mod train_melody;
+mod train_songbook;
 
 use std::process::ExitCode;
 
@@ -22,8 +26,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[derive(Parser)]
 #[command(name = "cavatina", version, about)]
 enum Command {
-    /// Compose a song, as MIDI or as sound
-    Compose(compose::Args),
+    /// Compose a song, or continue, redo or accompany one, as MIDI or as sound
+    Compose(Box<compose::Args>),
     /// Play a MIDI file into a WAV file, with its parts around the listener
     Render(render::Args),
     /// Put a recording at a place, or on a path, around the listener
@@ -42,13 +46,21 @@ enum Command {
 enum Train {
     /// Train the composer on POP909; run it again to resume
     Composer(train_composer::Args),
+    /// Count POP909's forms and densities, and hash its melodies for the copy check
+    Songbook(train_songbook::Args),
+    /// Train the guide that values each melody note by the theory rules
+    Dqn(train_melody::DqnArgs),
+    /// Train the Melody LSTM baseline
+    MelodyLstm(train_melody::Run),
+    /// Train the RL Tuner baseline
+    RlTuner(train_melody::RlTunerArgs),
     /// Fit a model of the ears to a measured head
     Ears(ears::TrainArgs),
 }
 
 #[derive(Subcommand)]
 enum Evaluate {
-    /// Compare the composer with an n-gram model on POP909's test songs
+    /// Compare the composer with POP909's test songs, the paper's baselines and an n-gram model
     Composer(evaluate_composer::Args),
     /// Compare the ears with a measured head
     Ears(ears::EvaluateArgs),
@@ -56,11 +68,15 @@ enum Evaluate {
 
 fn main() -> ExitCode {
     let result = match Command::parse() {
-        Command::Compose(args) => compose::run(args),
+        Command::Compose(args) => compose::run(*args),
         Command::Render(args) => render::run(args),
         Command::Binaural(args) => binaural::run(args),
         Command::Serve(args) => serve::run(args),
         Command::Train(Train::Composer(args)) => train_composer::run(args),
+        Command::Train(Train::Songbook(args)) => train_songbook::run(args),
+        Command::Train(Train::Dqn(args)) => train_melody::dqn(args),
+        Command::Train(Train::MelodyLstm(args)) => train_melody::melody_lstm(args),
+        Command::Train(Train::RlTuner(args)) => train_melody::rl_tuner(args),
         Command::Train(Train::Ears(args)) => ears::train(args),
         Command::Evaluate(Evaluate::Composer(args)) => evaluate_composer::run(args),
         Command::Evaluate(Evaluate::Ears(args)) => ears::evaluate(args),

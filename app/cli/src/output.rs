@@ -30,6 +30,10 @@ pub fn read_up_to(path: &Path, limit: usize) -> Result<Vec<u8>> {
 /// Refuses an `out` that is not named as a WAV file, or that would replace `input`.
 pub fn check_wav(out: &Path, input: &Path) -> Result<()> {
     ensure!(extension(out) == "wav", "{}: the name must end in .wav", cannot_write(out));
+    check_distinct(out, input)
+}
+
+pub fn check_distinct(out: &Path, input: &Path) -> Result<()> {
     let is_input = out.canonicalize().is_ok_and(|out| input.canonicalize().is_ok_and(|input| input == out));
     ensure!(!is_input, "{}: it is the input; give --out another name", cannot_write(out));
     Ok(())

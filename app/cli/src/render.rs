@@ -45,13 +45,7 @@ enum LayoutName {
 
 pub fn run(args: Args) -> Result<()> {
     output::check_wav(&args.out, &args.input)?;
-    let input = args.input.display();
-    let bytes = output::read_up_to(&args.input, midi::MOST_BYTES)?;
-    let midi::Imported { song, notices } =
-        midi::read(&bytes).with_context(|| format!("cannot read {input}"))?;
-    notices.iter().for_each(|notice| eprintln!("note: {input}: {notice}"));
-    ensure!(song.tracks.iter().any(|track| !track.events.notes.is_empty()), "{input} has no notes");
-
+    let song = read_song(&args.input)?;
     let library = match &args.soundfont {
         Some(path) => sound_font(&song, path)?,
         None => built_in_instruments(&song)?,
@@ -63,6 +57,19 @@ pub fn run(args: Args) -> Result<()> {
         LayoutName::Stereo => Layout::Stereo,
     };
     write_wav(project, library, Settings { layout, sample_rate: args.rate }, &args.out)
+}
+
+/// Says what had to be repaired, and refuses a song with no notes.
+pub fn read_song(path: &Path) -> Result<Song> {
+    let bytes = output::read_up_to(path, midi::MOST_BYTES)?;
+    let midi::Imported { song, notices } = midi::read(&bytes).with_context(|| output::cannot_read(path))?;
+    notices.iter().for_each(|notice| eprintln!("note: {}: {notice}", path.display()));
+    ensure!(
+        song.tracks.iter().any(|track| !track.events.notes.is_empty()),
+        "{} has no notes",
+        path.display()
+    );
+    Ok(song)
 }
 
 pub fn built_in_instruments(song: &Song) -> Result<Library> {

@@ -6,17 +6,16 @@ use anyhow::{Context, Result, ensure};
 use cavatina_models::composer::Size;
 use cavatina_train::{
     composer::{Losses, Recipe, Trainer},
-    pop909::{Pop909, Split},
+    pop909::Split,
 };
 use clap::builder::RangedU64ValueParser;
 
-use crate::{output, progress};
+use crate::{data::Data, output, progress};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// POP909's folder of numbered songs, or the folder that holds it
-    #[arg(long, value_name = "DIR")]
-    data: PathBuf,
+    #[command(flatten)]
+    data: Data,
     /// Where the weights that validate best are kept
     #[arg(long, value_name = "FILE", default_value = "checkpoints/composer.cvw")]
     out: PathBuf,
@@ -24,7 +23,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     checkpoint: Option<PathBuf>,
     /// Updates in the whole run, each on 16 segments of one window
-    #[arg(long, default_value_t = 10_000, value_parser = positive())]
+    #[arg(long, default_value_t = 5_000, value_parser = positive())]
     steps: usize,
     #[arg(long, value_name = "STEPS", default_value_t = 250, value_parser = positive())]
     validate_every: usize,
@@ -61,9 +60,9 @@ fn fraction(text: &str) -> Result<f64, &'static str> {
 pub fn run(args: Args) -> Result<()> {
     let checkpoint = args.checkpoint.clone().unwrap_or_else(|| args.out.with_extension("checkpoint"));
     let mut trainer = start(&args, &checkpoint)?;
-    let data = Pop909::open(&args.data);
+    let data = &args.data;
     let (training, validation) = (data.load(Split::Training)?, data.load(Split::Validation)?);
-    let labels = if data.structure.is_some() { "with" } else { "without" };
+    let labels = if data.has_labels() { "with" } else { "without" };
     eprintln!(
         "{} training and {} validation songs, {labels} phrase labels",
         training.len(),

@@ -105,8 +105,8 @@ impl Player {
         shared.statuses_until_refining.set(STATUSES_BEFORE_REFINING);
         shared.worklet.send(&Command::Play);
         let check = with(&Rc::downgrade(shared), |shared, ()| {
-            if let Some(event) = shared.output.trouble() {
-                (shared.on_event)(event);
+            if shared.output.is_blocked() {
+                (shared.on_event)(Event::Blocked);
             }
         });
         shared.blocked_check.set(Some(Timeout::new(BLOCKED_AFTER_MILLISECONDS, move || check(()))));

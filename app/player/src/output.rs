@@ -1,6 +1,9 @@
 //! Sets up the AudioContext, its worklet, and the worker that loads instruments.
 
-use std::{cell::OnceCell, rc::Rc};
+use std::{
+    cell::{OnceCell, RefCell},
+    rc::Rc,
+};
 
 use futures_util::{
     FutureExt,
@@ -15,10 +18,7 @@ use web_sys::{
     MessageChannel, MessagePort,
 };
 
-use crate::{
-    Event,
-    link::{Background, cause},
-};
+use crate::link::{Background, cause};
 
 /// The rate of exports, so that they sound the same. The browser converts it to the device's rate.
 const SAMPLE_RATE: f32 = 48_000.0;
@@ -31,6 +31,13 @@ type Fail = Rc<dyn Fn(String)>;
 
 pub struct Output {
     context: Result<AudioContext, String>,
+    /// For the worklet and the loader. They lead to the page, and are handed over only by an attempt that succeeds.
+    ports: [MessagePort; 2],
+    fail: Fail,
+    attempt: RefCell<Attempt>,
+}
+
+struct Attempt {
     module: Module,
     running: Rc<OnceCell<Result<Running, String>>>,
 }
@@ -40,46 +47,59 @@ struct Running {
     _crashes: EventListener,
 }
 
+impl Attempt {
+    fn start(context: &Result<AudioContext, String>, ports: &[MessagePort; 2], fail: &Fail) -> Self {
+        let attempt = Self { module: compile().boxed_local().shared(), running: Rc::default() };
+        let connecting = connect(context.clone(), attempt.module.clone(), ports.clone(), Rc::clone(fail));
+        let (running, fail) = (Rc::clone(&attempt.running), Rc::clone(fail));
+        wasm_bindgen_futures::spawn_local(async move {
+            let started =
+                connecting.await.map_err(|cause| format!("The sound could not be started: {cause}."));
+            if let Err(message) = running.get_or_init(|| started) {
+                fail(message.clone());
+            }
+        });
+        attempt
+    }
+}
+
 impl Output {
-    /// The ports lead to the page. `fail` gets a sentence for the user.
+    /// `fail` gets a sentence for the user.
     pub fn start(worklet_port: MessagePort, loader_port: MessagePort, fail: Fail) -> Self {
         let options = AudioContextOptions::new();
         options.set_sample_rate(SAMPLE_RATE);
         options.set_latency_hint(&LATENCY_SECONDS.into());
         let context = AudioContext::new_with_context_options(&options).map_err(cause);
-        let output = Self { context, module: compile().boxed_local().shared(), running: Rc::default() };
-
-        let (context, module, running) =
-            (output.context.clone(), output.module.clone(), Rc::clone(&output.running));
-        wasm_bindgen_futures::spawn_local(async move {
-            let started = connect(context, module, [worklet_port, loader_port], Rc::clone(&fail)).await;
-            let started = started.map_err(|cause| format!("The sound could not be started: {cause}."));
-            if let Err(message) = running.get_or_init(|| started) {
-                fail(message.clone());
-            }
-        });
-        output
+        let ports = [worklet_port, loader_port];
+        Self { attempt: Attempt::start(&context, &ports, &fail).into(), context, ports, fail }
     }
 
     /// The compiled audio module.
     pub async fn module(&self) -> Result<JsValue, String> {
-        self.module.clone().await
+        self.try_again();
+        let module = self.attempt.borrow().module.clone();
+        module.await
     }
 
     pub fn resume(&self) {
-        // A browser that refuses leaves the promise pending, which `trouble` notices.
+        self.try_again();
+        // A browser that refuses leaves the promise pending, which `is_blocked` notices.
         let _ = self.context.as_ref().map(AudioContext::resume);
     }
 
-    /// Why nothing can be heard, if that is so.
-    pub fn trouble(&self) -> Option<Event> {
-        if let Some(Err(message)) = self.running.get() {
-            return Some(Event::Failed(message.clone()));
+    pub fn is_blocked(&self) -> bool {
+        !self.has_failed()
+            && self.context.as_ref().is_ok_and(|context| context.state() != AudioContextState::Running)
+    }
+
+    fn has_failed(&self) -> bool {
+        self.attempt.borrow().running.get().is_some_and(Result::is_err)
+    }
+
+    fn try_again(&self) {
+        if self.has_failed() {
+            self.attempt.replace(Attempt::start(&self.context, &self.ports, &self.fail));
         }
-        self.context
-            .as_ref()
-            .is_ok_and(|context| context.state() != AudioContextState::Running)
-            .then_some(Event::Blocked)
     }
 }
 

@@ -5,5 +5,6 @@ mod browser;
 pub mod choice;
 pub mod draft;
 pub mod plan;
+pub mod report;
 pub mod viewport;
 pub mod words;

@@ -1,12 +1,21 @@
-//! Tokens, form and sampling.
+//! The composer: it plans a song from the top, writes it bar by bar, and adds a band.
 
-mod form;
-mod outline;
+mod band;
+mod composition;
+mod fullness;
+mod grid;
+pub mod guide;
+pub mod harmony;
+pub mod metrics;
 mod passage;
+mod plan;
 mod rules;
 mod sampling;
+pub mod songbook;
+pub mod theory;
 pub mod tokens;
+mod writer;
 
-pub use outline::Outline;
-pub use passage::passage;
-pub use sampling::{Predictor, Writer};
+pub use composition::{Composition, Knowledge};
+pub use passage::song_of;
+pub use sampling::Predictor;

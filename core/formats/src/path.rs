@@ -149,7 +149,8 @@ pub fn read(bytes: &[u8]) -> Result<Path, PathError> {
     for (line, row) in rows(&text, delimiter) {
         // Above the table, only what cannot be a point is taken for a title.
         let is_title = line < first_line && (has_header || !Table::has_number(&row));
-        if !is_title && !(has_header && row == first) {
+        let repeats_header = has_header && row == first;
+        if !is_title && !repeats_header {
             table.add(&row, &mut path).map_err(at(line))?;
         }
     }

@@ -14,7 +14,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::kernels::{AttentionShape, Kernels};
+use crate::{
+    kernels::{AttentionShape, Kernels},
+    weights::{Layout, Parameter, Purpose},
+};
 
 /// A row of an embedding table.
 pub type Id = u16;
@@ -56,26 +59,6 @@ pub struct FieldShape {
     pub classes: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Purpose {
-    /// A table of which `slots` rows are summed.
-    Table {
-        slots: usize,
-    },
-    Hidden,
-    /// Writes to the residual stream.
-    Residual,
-    Output,
-}
-
-/// A matrix of the network. A linear layer has one row for each output.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Parameter {
-    pub name: String,
-    pub shape: [usize; 2],
-    pub purpose: Purpose,
-}
-
 #[derive(Debug, PartialEq, thiserror::Error)]
 #[error(
     "a composer has 1 to 48 layers, a width of up to 512 that gives each head a multiple of 16, \
@@ -95,8 +78,12 @@ impl Size {
     }
 }
 
-impl Config {
-    pub fn parameters(&self) -> Vec<Parameter> {
+impl Layout for Config {
+    fn is_supported(&self) -> bool {
+        self.size.check().is_ok()
+    }
+
+    fn parameters(&self) -> Vec<Parameter> {
         let width = self.size.width;
         let mut parameters = Vec::new();
         let mut add = |name: String, shape, purpose| parameters.push(Parameter { name, shape, purpose });
@@ -152,7 +139,7 @@ pub struct Segment<'a, M> {
 }
 
 impl<K: Kernels> Network<K> {
-    /// `parameters` holds every matrix that [`Config::parameters`] lists.
+    /// `parameters` holds every matrix that [`Layout::parameters`] lists.
     pub fn new(kernels: K, config: Config, parameters: &BTreeMap<String, K::Stored>) -> Self {
         let Size { layers, width, heads, window } = config.size;
         let dense = |name: String| kernels.dense(&parameters[&name]);
@@ -209,29 +196,42 @@ impl<K: Kernels> Network<K> {
     }
 }
 
-/// Runs one piece a step at a time.
+/// Runs one piece a step at a time, or a batch of ways in which it could go on.
 pub struct Decoder<K: Kernels> {
     pub network: Network<K>,
-    memory: Memory<K::Memory>,
+    trunk: Memory<K::Memory>,
+    branches: Vec<Memory<K::Memory>>,
     state: K::Rows,
 }
 
 impl<K: Kernels> Decoder<K> {
     pub fn new(network: Network<K>) -> Self {
         let width = network.config.size.width;
-        Self { state: network.kernels.rows(vec![0.0; width], width), memory: Memory::default(), network }
+        let state = network.kernels.rows(vec![0.0; width], width);
+        Self { state, trunk: Memory::default(), branches: Vec::new(), network }
     }
 
     /// Forgets the piece so far.
     pub fn restart(&mut self) {
-        self.memory = Memory::default();
+        self.trunk = Memory::default();
+        self.branches.clear();
     }
 
+    /// Drops any branches, and makes `count` new ones. While there are some, they take the steps.
+    pub fn branch(&mut self, count: usize) {
+        self.branches.clear();
+        self.branches.resize_with(count, || self.trunk.clone());
+    }
+
+    /// `ids` holds the input of each branch in turn.
     pub fn step(&mut self, ids: &[Id]) {
-        self.state = self.network.states(ids, &mut [Segment { steps: 1, memory: &mut self.memory }]);
+        let memories =
+            if self.branches.is_empty() { std::slice::from_mut(&mut self.trunk) } else { &mut self.branches };
+        let mut segments: Vec<_> = memories.iter_mut().map(|memory| Segment { steps: 1, memory }).collect();
+        self.state = self.network.states(ids, &mut segments);
     }
 
-    /// The logits of one field of the event after the latest step.
+    /// The logits of one field of the event after the latest step, with a row for each branch.
     pub fn scores(&self, field: usize, given: &[Id]) -> K::Rows {
         self.network.scores(field, &self.state, given)
     }

@@ -2,4 +2,5 @@
 
 pub mod composer;
 pub mod kernels;
+pub mod lstm;
 pub mod weights;

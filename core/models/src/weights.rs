@@ -2,11 +2,37 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::composer::Config;
 
 const MAGIC: &[u8] = b"CVW1";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// A table of which `slots` rows are summed.
+    Table {
+        slots: usize,
+    },
+    Hidden,
+    /// Writes to the residual stream.
+    Residual,
+    Output,
+}
+
+/// A matrix of the network. A linear layer has one row for each output.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Parameter {
+    pub name: String,
+    pub shape: [usize; 2],
+    pub purpose: Purpose,
+}
+
+/// A network's configuration.
+pub trait Layout: Serialize + DeserializeOwned {
+    fn parameters(&self) -> Vec<Parameter>;
+    fn is_supported(&self) -> bool;
+}
 
 /// A row-major matrix in which each row has a scale of its own.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,8 +67,8 @@ impl Quantised {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Weights {
-    pub config: Config,
+pub struct Weights<C = Config> {
+    pub config: C,
     pub matrices: BTreeMap<String, Quantised>,
 }
 
@@ -54,7 +80,7 @@ pub enum WeightsError {
     Damaged,
 }
 
-impl Weights {
+impl<C: Layout> Weights<C> {
     pub fn to_bytes(&self) -> Vec<u8> {
         postcard::to_extend(self, MAGIC.to_vec()).expect("weights hold only sized lists and numbers")
     }
@@ -70,7 +96,7 @@ impl Weights {
                 && Some(matrix.values.len()) == shape[0].checked_mul(shape[1])
                 && matrix.scales.iter().all(|scale| scale.is_finite())
         };
-        self.config.size.check().is_ok()
+        self.config.is_supported()
             && self.config.parameters().iter().all(|parameter| {
                 self.matrices.get(&parameter.name).is_some_and(|matrix| fits(matrix, parameter.shape))
             })

@@ -7,7 +7,8 @@ use burn::tensor::{Device, Tensor};
 use cavatina_models::{
     composer::{Config, Decoder, FieldShape, Id, Lookup, Memory, Network, Segment, Size, Vocabulary},
     kernels::{Kernels, plain::Plain, simd::Simd, training::Training},
-    weights::{Quantised, Weights, WeightsError},
+    lstm::{Lstm, Shape},
+    weights::{Layout, Quantised, Weights, WeightsError},
 };
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
@@ -21,7 +22,10 @@ fn random_weights(heads: usize) -> Weights {
     let lookup = Lookup { slots: SLOTS, rows: 50 };
     let fields = vec![FieldShape { name: "pitch".into(), given: lookup, hidden: 48, classes: CLASSES }];
     let size = Size { layers: 3, width: 64, heads, window: 32 };
-    let config = Config { size, vocabulary: Vocabulary { step: lookup, fields } };
+    filled(Config { size, vocabulary: Vocabulary { step: lookup, fields } })
+}
+
+fn filled<C: Layout>(config: C) -> Weights<C> {
     let mut random = Pcg64Mcg::seed_from_u64(1);
     let matrices = config.parameters().into_iter().map(|parameter| {
         let [rows, columns] = parameter.shape;
@@ -100,6 +104,62 @@ fn cached_simd_decoding_equals_one_pass_in_burn() {
 }
 
 #[test]
+fn each_branch_of_a_batch_equals_a_piece_of_its_own_and_leaves_the_trunk_alone() {
+    let (weights, ids) = (random_weights(2), random_ids());
+    let (prefix, [one, other, last]) =
+        (&ids[..40 * SLOTS], [50, 60, 70].map(|step| &ids[step * SLOTS..][..SLOTS]));
+    let alone = |step: &[Id]| plain_scores(&weights, &[prefix, step].concat(), STEPS).split_off(40 * CLASSES);
+    let mut decoder = Decoder::new(Simd.load(&weights));
+    prefix.chunks(SLOTS).for_each(|ids| decoder.step(ids));
+
+    decoder.branch(2);
+    decoder.step(&[one, other].concat());
+    assert_close(
+        &decoder.scores(0, &[one, other].concat()).values,
+        &[alone(one), alone(other)].concat(),
+        2e-3,
+    );
+
+    decoder.branch(0);
+    decoder.step(last);
+    assert_close(&decoder.scores(0, last).values, &alone(last), 2e-3);
+}
+
+/// Ten steps of two sequences.
+fn lstm_outputs<K: Kernels>(network: &Lstm<K>) -> Vec<K::Rows> {
+    let mut state = network.start(2);
+    random_ids().chunks(2 * SLOTS).take(10).map(|ids| network.step(ids, &mut state)).collect()
+}
+
+#[test]
+fn the_lstm_on_simd_and_its_fused_gradients_equal_plain_operations() {
+    fn run<K: Kernels<Stored = Tensor<2>, Rows = Tensor<2>>>(
+        kernels: K,
+        weights: &Weights<Shape>,
+    ) -> Vec<Vec<f32>> {
+        let mut tensors = Training::new(0.0, 0).plain.tensors(weights);
+        tensors.values_mut().for_each(|tensor| *tensor = tensor.clone().require_grad());
+        let outputs = Tensor::cat(lstm_outputs(&Lstm::new(kernels, weights.config, &tensors)), 0);
+        let gradients = (outputs.clone() * outputs.clone()).sum().backward();
+        [outputs]
+            .into_iter()
+            .chain(tensors.values().map(|tensor| tensor.grad(&gradients).unwrap()))
+            .map(floats)
+            .collect()
+    }
+    let weights =
+        filled(Shape { input: Lookup { slots: SLOTS, rows: 50 }, layers: 2, width: 24, outputs: CLASSES });
+    let expected = run(Training::new(0.0, 0).plain, &weights);
+
+    let simd = lstm_outputs(&Lstm::new(Simd, weights.config, &weights.matrices));
+
+    assert_close(&simd.into_iter().flat_map(|rows| rows.values).collect::<Vec<_>>(), &expected[0], 2e-3);
+    for (fused, expected) in run(Training::new(0.0, 0), &weights).iter().zip(&expected) {
+        assert_close(fused, expected, 1e-3);
+    }
+}
+
+#[test]
 fn a_step_changes_later_scores_and_no_earlier_ones() {
     let (weights, mut ids) = (random_weights(2), random_ids());
     let before = plain_scores(&weights, &ids, STEPS);
@@ -153,10 +213,10 @@ fn dropout_drops_its_share_and_keeps_the_mean() {
 fn weights_survive_their_file_and_a_damaged_file_is_refused() {
     let mut weights = random_weights(2);
     let bytes = weights.to_bytes();
-    assert_eq!(Weights::from_bytes(&bytes).unwrap(), weights);
+    assert_eq!(<Weights>::from_bytes(&bytes).unwrap(), weights);
 
-    assert_eq!(Weights::from_bytes(&bytes[..bytes.len() - 1]), Err(WeightsError::Damaged));
-    assert_eq!(Weights::from_bytes(b"<!doctype html>"), Err(WeightsError::NotWeights));
+    assert_eq!(<Weights>::from_bytes(&bytes[..bytes.len() - 1]), Err(WeightsError::Damaged));
+    assert_eq!(<Weights>::from_bytes(b"<!doctype html>"), Err(WeightsError::NotWeights));
     weights.matrices.remove("1.up");
-    assert_eq!(Weights::from_bytes(&weights.to_bytes()), Err(WeightsError::Damaged));
+    assert_eq!(<Weights>::from_bytes(&weights.to_bytes()), Err(WeightsError::Damaged));
 }

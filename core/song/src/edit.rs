@@ -23,7 +23,7 @@ pub struct Passage {
 /// An edit that names a missing track does nothing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Edit {
-    /// Keeps the scene if the number of tracks is the same.
+    /// Tracks whose names stay the same keep their places and levels.
     ReplaceSong(Song),
     Append(Passage),
     SetInstrument {
@@ -54,21 +54,30 @@ impl Song {
         self.length = passage.end;
         self.chords.extend(passage.chords);
         for (track, events) in self.tracks.iter_mut().zip(passage.tracks) {
-            track.events.notes.extend(events.notes);
-            track.events.controls.extend(events.controls);
+            track.events.merge(events);
         }
     }
 }
 
 impl Project {
     pub fn new(song: Song) -> Self {
-        Self { scene: Scene::spread(song.tracks.len()), song }
+        Self { scene: Scene::for_song(&song), song }
     }
 
     pub fn apply(&mut self, edit: Edit) {
         match edit {
-            Edit::ReplaceSong(song) if song.tracks.len() == self.scene.sources.len() => self.song = song,
-            Edit::ReplaceSong(song) => *self = Self::new(song),
+            Edit::ReplaceSong(song) => {
+                let old = std::mem::replace(self, Self::new(song));
+                self.scene.room = old.scene.room;
+                let now = self.song.tracks.iter().zip(&mut self.scene.sources);
+                for ((track, source), (old_track, old_source)) in
+                    now.zip(old.song.tracks.iter().zip(old.scene.sources))
+                {
+                    if track.name == old_track.name {
+                        *source = old_source;
+                    }
+                }
+            }
             Edit::Append(passage) => self.song.append(passage),
             Edit::SetInstrument { track, instrument } => {
                 if let Some(track) = self.song.tracks.get_mut(track) {

@@ -3,6 +3,7 @@
 use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
+use strum::{Display, VariantArray};
 
 const SHARP_NAMES: [&str; 12] = ["C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A", "A#", "B"];
 const FLAT_NAMES: [&str; 12] = ["C", "Db", "D", "Eb", "E", "F", "Gb", "G", "Ab", "A", "Bb", "B"];
@@ -37,13 +38,18 @@ impl PitchClass {
         Some((Self::new(natural as i32 + accidental), rest))
     }
 
+    /// Semitones up from `other` to this, in `0..12`.
+    pub fn above(self, other: Self) -> u8 {
+        self.transposed(-i32::from(other.0)).0
+    }
+
     /// The name as it is spelled in `key`.
     pub fn name(self, key: Key) -> &'static str {
         (if key.sharps() > 0 { SHARP_NAMES } else { FLAT_NAMES })[usize::from(self.0)]
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, VariantArray)]
 pub enum Mode {
     Major,
     Minor,
@@ -74,6 +80,15 @@ impl Key {
     /// The tonic of the major key with the same signature.
     pub fn relative_major(self) -> PitchClass {
         self.tonic.transposed(if self.mode == Mode::Minor { 3 } else { 0 })
+    }
+
+    pub fn tonic_chord(self) -> Chord {
+        Chord::new(self.tonic, if self.mode == Mode::Minor { Quality::Minor } else { Quality::Major })
+    }
+
+    /// Whether `class` is in the scale of the key signature.
+    pub fn contains(self, class: PitchClass) -> bool {
+        [0, 2, 4, 5, 7, 9, 11].contains(&class.above(self.relative_major()))
     }
 
     /// Sharps in the key signature, in `-6..=5`; negative for flats.
@@ -155,6 +170,27 @@ impl Quality {
         (Self::Augmented, "aug"),
         (Self::MinorMajor7, "mMaj7"),
     ];
+
+    /// Semitones above the root: the root, the third or what stands for it, the fifth, and any fourth note.
+    pub fn intervals(self) -> &'static [u8] {
+        match self {
+            Self::Major => &[0, 4, 7],
+            Self::Minor => &[0, 3, 7],
+            Self::Sus2 => &[0, 2, 7],
+            Self::Sus4 => &[0, 5, 7],
+            Self::Dominant7 => &[0, 4, 7, 10],
+            Self::Major7 => &[0, 4, 7, 11],
+            Self::Minor7 => &[0, 3, 7, 10],
+            Self::Dominant7Sus4 => &[0, 5, 7, 10],
+            Self::Major6 => &[0, 4, 7, 9],
+            Self::Minor6 => &[0, 3, 7, 9],
+            Self::Diminished => &[0, 3, 6],
+            Self::Diminished7 => &[0, 3, 6, 9],
+            Self::HalfDiminished7 => &[0, 3, 6, 10],
+            Self::Augmented => &[0, 4, 8],
+            Self::MinorMajor7 => &[0, 3, 7, 11],
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -165,6 +201,23 @@ pub struct Chord {
 }
 
 impl Chord {
+    pub fn new(root: PitchClass, quality: Quality) -> Self {
+        Self { root, quality, bass: root }
+    }
+
+    pub fn contains(self, class: PitchClass) -> bool {
+        self.quality.intervals().contains(&class.above(self.root))
+    }
+
+    /// The major or minor triad that it is built on, if any.
+    pub fn triad(self) -> Option<Self> {
+        let is_base = |quality: &Quality| self.quality.intervals().starts_with(quality.intervals());
+        [Quality::Major, Quality::Minor]
+            .into_iter()
+            .find(is_base)
+            .map(|quality| Self::new(self.root, quality))
+    }
+
     pub fn transposed(self, semitones: i32) -> Self {
         Self { root: self.root.transposed(semitones), bass: self.bass.transposed(semitones), ..self }
     }

@@ -5,6 +5,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use crate::{Part, Song};
+
 /// A place seen from the centre of the listener's head.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Position {
@@ -110,6 +112,17 @@ pub struct Scene {
 }
 
 impl Scene {
+    /// Spread out, except that bass and drums stand near the middle, farther away than the melody.
+    pub fn for_song(song: &Song) -> Self {
+        let mut scene = Self::spread(song.tracks.len());
+        for (part, azimuth) in [(Part::Bass, 22.0), (Part::Drums, -22.0)] {
+            if let Some(track) = song.track_of(part) {
+                scene.sources[track].position = Position { azimuth, elevation: 0.0, distance: 3.0 };
+            }
+        }
+        scene
+    }
+
     /// The first track in front, and the others to the left and the right in turn.
     pub fn spread(tracks: usize) -> Self {
         let pairs = (tracks / 2) as f32;

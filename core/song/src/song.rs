@@ -1,8 +1,10 @@
 //! Notes and tracks.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
-use crate::{ChordChange, Key, Meter, MeterChange, TempoChange, TempoMap, Tick};
+use crate::{Chord, ChordChange, Form, Key, Meter, MeterChange, Part, Section, TempoChange, TempoMap, Tick};
 
 /// A key press. The pedal may make it sound for longer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -16,6 +18,12 @@ pub struct Note {
 }
 
 impl Note {
+    /// Those of `notes`, which are in time order, that start during `ticks`.
+    pub fn starting<'a>(notes: &'a [Self], ticks: &Range<Tick>) -> &'a [Self] {
+        let index = |tick: Tick| notes.partition_point(|note| note.start < tick);
+        &notes[index(ticks.start)..index(ticks.end)]
+    }
+
     pub fn end(self) -> Tick {
         self.start.saturating_add(self.length)
     }
@@ -38,6 +46,7 @@ pub enum ControlKind {
 impl Control {
     pub const VOLUME: u8 = 7;
     pub const PAN: u8 = 10;
+    pub const EXPRESSION: u8 = 11;
     pub const SUSTAIN_PEDAL: u8 = 64;
 
     pub fn pedal(tick: Tick, down: bool) -> Self {
@@ -61,6 +70,29 @@ pub struct Events {
     pub controls: Vec<Control>,
 }
 
+impl Events {
+    /// The notes that start, and the controls that change, during `ticks`.
+    pub fn during(&self, ticks: &Range<Tick>) -> Self {
+        let index = |tick: Tick| self.controls.partition_point(|control| control.tick < tick);
+        let controls = self.controls[index(ticks.start)..index(ticks.end)].to_vec();
+        Self { notes: Note::starting(&self.notes, ticks).to_vec(), controls }
+    }
+
+    /// Adds the events of `other`, each in its place in time.
+    pub fn merge(&mut self, other: Self) {
+        let Self { notes, controls } = other;
+        let first = notes.iter().map(|note| note.start).min().unwrap_or(Tick::MAX);
+        let unsorted = self.notes.partition_point(|note| note.start < first);
+        self.notes.extend(notes);
+        self.notes[unsorted..].sort_by_key(|note| note.start);
+
+        let first = controls.iter().map(|control| control.tick).min().unwrap_or(Tick::MAX);
+        let unsorted = self.controls.partition_point(|control| control.tick < first);
+        self.controls.extend(controls);
+        self.controls[unsorted..].sort_by_key(|control| control.tick);
+    }
+}
+
 /// A General MIDI sound.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Instrument {
@@ -81,40 +113,10 @@ pub struct Track {
     pub events: Events,
 }
 
-/// What a phrase does in its song.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Role {
-    Intro,
-    Verse,
-    Chorus,
-    /// A sung phrase that is neither verse nor chorus.
-    Contrast,
-    Interlude,
-    Outro,
-}
-
-impl Role {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Intro => "Intro",
-            Self::Verse => "Verse",
-            Self::Chorus => "Chorus",
-            Self::Contrast => "Middle",
-            Self::Interlude => "Interlude",
-            Self::Outro => "Outro",
-        }
+impl Track {
+    pub fn new(part: Part, instrument: Instrument) -> Self {
+        Self { name: part.to_string(), instrument, events: Events::default() }
     }
-
-    pub fn has_melody(self) -> bool {
-        matches!(self, Self::Verse | Self::Chorus | Self::Contrast)
-    }
-}
-
-/// A section lasts until the next one starts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Section {
-    pub tick: Tick,
-    pub role: Role,
 }
 
 /// Every list is in time order.
@@ -152,14 +154,15 @@ impl Default for Song {
 impl Song {
     /// The composer's three parts, with no notes yet.
     pub fn trio() -> Self {
-        let parts =
-            [("Melody", Instrument::PIANO), ("Bridge", Instrument::VIBRAPHONE), ("Piano", Instrument::PIANO)];
-        let tracks = parts.map(|(name, instrument)| Track {
-            name: name.into(),
-            instrument,
-            events: Events::default(),
-        });
-        Self { tracks: tracks.into(), ..Self::default() }
+        let instruments = [Instrument::PIANO, Instrument::VIBRAPHONE, Instrument::PIANO];
+        let tracks =
+            Part::TRIO.into_iter().zip(instruments).map(|(part, instrument)| Track::new(part, instrument));
+        Self { tracks: tracks.collect(), ..Self::default() }
+    }
+
+    /// The first track that is named after `part`.
+    pub fn track_of(&self, part: Part) -> Option<usize> {
+        self.tracks.iter().position(|track| Part::named(&track.name) == Some(part))
     }
 
     pub fn tempo_map(&self) -> TempoMap {
@@ -171,6 +174,38 @@ impl Song {
     }
 
     pub fn meter_at(&self, tick: Tick) -> Meter {
-        self.meters.iter().rfind(|change| change.tick <= tick).map_or(Meter::FOUR_FOUR, |change| change.meter)
+        let changes = &self.meters[..self.meters.partition_point(|change| change.tick <= tick)];
+        changes.last().map_or(Meter::FOUR_FOUR, |change| change.meter)
+    }
+
+    pub fn chord_at(&self, tick: Tick) -> Option<Chord> {
+        self.chords[..self.chords.partition_point(|change| change.tick <= tick)].last()?.chord
+    }
+
+    /// The bars that start before `until`. A change of meter starts a new bar.
+    pub fn bars(&self, until: Tick) -> impl Iterator<Item = (Range<Tick>, Meter)> {
+        let bar = |start: Tick| {
+            let meter = self.meter_at(start);
+            let change = self.meters.get(self.meters.partition_point(|change| change.tick <= start));
+            let end = start.saturating_add(meter.bar_ticks(self.ticks_per_quarter));
+            (start..change.map_or(end, |change| change.tick.min(end)), meter)
+        };
+        std::iter::successors(Some(bar(0)), move |(ticks, _)| Some(bar(ticks.end)))
+            .take_while(move |(ticks, _)| ticks.start < until)
+    }
+
+    /// The sections as a form. It is empty unless one of them opens the song.
+    pub fn form(&self) -> Form {
+        let mut form = Form::default();
+        let mut latest = None;
+        for (bar, _) in self.bars(self.length) {
+            let Some(section) = self.sections.iter().rfind(|section| section.tick < bar.end) else { break };
+            match form.0.last_mut() {
+                Some((_, bars)) if latest == Some(section) => *bars += 1,
+                _ => form.0.push((section.theme, 1)),
+            }
+            latest = Some(section);
+        }
+        form
     }
 }

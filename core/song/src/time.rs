@@ -1,5 +1,7 @@
 //! Musical time: ticks, tempo and meter.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 /// A time from the start of the song, in units of [`crate::Song::ticks_per_quarter`].
@@ -15,8 +17,19 @@ pub struct Meter {
 impl Meter {
     pub const FOUR_FOUR: Self = Self { beats: 4, unit: 4 };
 
+    /// Whether its beats come in threes, as in 6/8.
+    pub fn is_compound(self) -> bool {
+        self.unit >= 8 && self.beats.is_multiple_of(3)
+    }
+
     pub fn bar_ticks(self, ticks_per_quarter: u16) -> Tick {
         (Tick::from(self.beats) * 4 * Tick::from(ticks_per_quarter) / Tick::from(self.unit.max(1))).max(1)
+    }
+}
+
+impl fmt::Display for Meter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.beats, self.unit)
     }
 }
 

@@ -4,14 +4,13 @@ use cavatina_engine::{
     Engine,
     stage::{BLOCK, Stage},
 };
-use cavatina_protocol::audio::{Command, Report, Status, Transport};
+use cavatina_protocol::audio::{Command, MOST_PARTS, Report, Status, Transport};
 use js_sys::Date;
 use wasm_bindgen::prelude::*;
 use web_sys::MessagePort;
 
 use crate::{health::Health, post_bytes};
 
-const MOST_PARTS: usize = 32;
 const STATUSES_A_SECOND: usize = 30;
 
 #[wasm_bindgen]

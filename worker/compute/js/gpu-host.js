@@ -41,6 +41,7 @@ export const gpuHost = {
     const decoder = await guarded(() => module.GpuDecoder.open(weights));
     return {
       restart: () => decoder.restart(),
+      branch: (/** @type {number} */ count) => decoder.branch(count),
       step: (/** @type {Uint16Array} */ ids) => decoder.step(ids),
       scores: (/** @type {number} */ field, /** @type {Uint16Array} */ given) =>
         guarded(() => decoder.scores(field, given)),

@@ -21,6 +21,8 @@ pub struct Backends {
     is_lost: bool,
     /// The steps that the GPU has taken in this piece. `None` while SIMD is in use.
     gpu_steps: Option<Vec<Vec<Id>>>,
+    /// How many branches the GPU has, and the steps that they have taken.
+    gpu_branches: (usize, Vec<Vec<Id>>),
     /// Why the back end in use is not the one selected.
     pub fallback_reason: Option<String>,
 }
@@ -28,7 +30,16 @@ pub struct Backends {
 impl Backends {
     pub fn new(host: GpuHost, weights: Vec<u8>) -> Result<Self, LoadError> {
         let simd = simd_decoder(&read_weights(&weights)?);
-        Ok(Self { host, simd, weights, gpu: None, is_lost: false, gpu_steps: None, fallback_reason: None })
+        Ok(Self {
+            host,
+            simd,
+            weights,
+            gpu: None,
+            is_lost: false,
+            gpu_steps: None,
+            gpu_branches: (0, Vec::new()),
+            fallback_reason: None,
+        })
     }
 
     /// Chooses the back end for the next piece.
@@ -58,6 +69,9 @@ impl Backends {
         // Older steps are out of reach of even the top layer.
         let in_reach = &steps[steps.len().saturating_sub(size.layers * size.window)..];
         in_reach.iter().for_each(|ids| self.simd.step(ids));
+        let (branches, steps) = std::mem::take(&mut self.gpu_branches);
+        self.simd.branch(branches);
+        steps.iter().for_each(|ids| self.simd.step(ids));
     }
 }
 
@@ -65,14 +79,25 @@ impl Predictor for Backends {
     fn restart(&mut self) {
         self.simd.restart();
         self.gpu_steps.iter_mut().for_each(Vec::clear);
+        self.gpu_branches = (0, Vec::new());
         if self.active_gpu().is_some_and(|gpu| gpu.restart().is_err()) {
             self.lose_gpu();
         }
     }
 
+    fn branch(&mut self, count: usize) {
+        self.gpu_branches = (count, Vec::new());
+        match self.active_gpu().map(|gpu| gpu.branch(count)) {
+            None => self.simd.branch(count),
+            Some(Err(_)) => self.lose_gpu(),
+            Some(Ok(())) => {}
+        }
+    }
+
     fn step(&mut self, ids: &[Id]) {
-        let Some(steps) = &mut self.gpu_steps else { return self.simd.step(ids) };
-        steps.push(ids.to_vec());
+        let Some(trunk) = &mut self.gpu_steps else { return self.simd.step(ids) };
+        let (branches, on_branches) = &mut self.gpu_branches;
+        if *branches > 0 { on_branches } else { trunk }.push(ids.to_vec());
         if self.active_gpu().is_some_and(|gpu| gpu.step(ids).is_err()) {
             self.lose_gpu();
         }

@@ -20,6 +20,9 @@ extern "C" {
     pub fn restart(this: &GpuDecoder) -> Result<(), JsValue>;
 
     #[wasm_bindgen(method, catch)]
+    pub fn branch(this: &GpuDecoder, count: usize) -> Result<(), JsValue>;
+
+    #[wasm_bindgen(method, catch)]
     pub fn step(this: &GpuDecoder, ids: &[Id]) -> Result<(), JsValue>;
 
     #[wasm_bindgen(method, catch, js_name = scores)]

@@ -28,11 +28,15 @@ pub struct GpuDecoder(Decoder<Plain>);
 impl GpuDecoder {
     pub async fn open(weights: Vec<u8>) -> Result<GpuDecoder, JsError> {
         let device = Device::wgpu_options().init_async().await?;
-        Ok(Self(Decoder::new(Plain { device }.load(&Weights::from_bytes(&weights)?))))
+        Ok(Self(Decoder::new(Plain { device }.load(&<Weights>::from_bytes(&weights)?))))
     }
 
     pub fn restart(&mut self) {
         self.0.restart();
+    }
+
+    pub fn branch(&mut self, count: usize) {
+        self.0.branch(count);
     }
 
     pub fn step(&mut self, ids: &[Id]) {

@@ -3,6 +3,9 @@
 use cavatina_patch::{Patch, SampleId};
 use cavatina_song::{Edit, Instrument};
 use serde::{Deserialize, Serialize};
+
+/// The worklet plays no more.
+pub const MOST_PARTS: usize = 32;
 use serde_bytes::ByteBuf;
 
 /// To the worklet, from the page or from the loader.

@@ -1,6 +1,6 @@
 //! The compute worker's messages. It loads the composer as soon as it starts.
 
-use cavatina_song::{Brief, Passage, Song};
+use cavatina_song::{Brief, Passage, Song, Task, Tick};
 use serde::{Deserialize, Serialize};
 
 /// Chosen by the page, which ignores replies to jobs that it no longer wants.
@@ -13,16 +13,24 @@ pub enum Backend {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Order {
+    pub brief: Brief,
+    pub task: Task,
+    /// After the first, each take has the next seed and arrives whole.
+    pub takes: u32,
+}
+
+/// Each cancels any that is still being answered.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Request {
-    /// Cancels any job that is still running. If WebGPU is asked for and fails, SIMD finishes the song.
+    /// If WebGPU is asked for and fails, SIMD finishes the song.
     Compose {
         job: JobId,
-        brief: Brief,
+        order: Box<Order>,
         backend: Backend,
     },
     Cancel,
     /// Times both back ends, which downloads the WebGPU module if there is a hardware adapter.
-    /// A `Compose` cancels it.
     Measure,
 }
 
@@ -33,11 +41,13 @@ pub enum Reply {
     Ready,
     /// The composer could not be loaded. The worker is of no further use.
     LoadFailed(String),
-    /// `song` has its key, tempo, sections and empty tracks; `bars` replies of `Bar` follow.
+    /// `song` has its key, tempo, sections and empty tracks; replies of `Bar` follow until it is `length` long.
     Started {
         job: JobId,
         song: Song,
-        bars: u32,
+        length: Tick,
+        /// What was assumed about the given song.
+        remarks: Vec<String>,
     },
     /// The back end that writes the bars from here on, and why it is not the one asked for.
     Using {
@@ -51,6 +61,16 @@ pub enum Reply {
     },
     Finished {
         job: JobId,
+    },
+    Take {
+        job: JobId,
+        seed: u64,
+        song: Song,
+    },
+    /// The order cannot be met, however often it is tried.
+    Refused {
+        job: JobId,
+        message: String,
     },
     Failed {
         job: JobId,

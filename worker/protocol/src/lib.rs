@@ -2,6 +2,7 @@
 
 pub mod audio;
 pub mod compute;
+pub mod files;
 
 use serde::{Serialize, de::DeserializeOwned};
 

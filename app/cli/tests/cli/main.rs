@@ -2,7 +2,9 @@
 
 mod compose;
 mod models;
+mod rework;
 mod sound;
+mod steering;
 
 use std::{fs, path::PathBuf, process::Command};
 
@@ -62,6 +64,12 @@ impl Desk {
 
     fn song(&self, name: &str) -> Song {
         midi::read(&self.bytes(name)).unwrap().song
+    }
+
+    /// Composes with the seeds from 0 up.
+    fn songs(&self, count: usize, options: &str) -> Vec<Song> {
+        self.run(format!("compose --out songs --count {count} --seed 0 {options}").trim_end());
+        (0..count).map(|seed| self.song(&format!("songs/cavatina-{seed}.mid"))).collect()
     }
 
     /// The sample rate, and the left and right channel.

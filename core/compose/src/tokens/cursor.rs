@@ -10,6 +10,12 @@ pub struct ScoreBar {
     pub notes: Vec<Event>,
 }
 
+impl ScoreBar {
+    pub fn of_kind(&self, kind: Kind) -> impl DoubleEndedIterator<Item = Event> + '_ {
+        self.notes.iter().copied().filter(move |event| event.kind() == kind)
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Score {
     pub bars: Vec<ScoreBar>,
@@ -156,6 +162,18 @@ impl Cursor {
         events
             .filter(|event| Some(event.rank()) > passed)
             .find(|event| event.rank()[..agreed] == draft.rank()[..agreed])
+    }
+
+    /// Looks at the piece as it would be with `events`, which do not end the block.
+    pub fn supposing<T>(&mut self, events: &[Event], look: impl FnOnce(&Self) -> T) -> T {
+        let (before, block) = ((self.latest, self.latest_of_kind, self.melody_notes_in_phrase), self.block());
+        events.iter().for_each(|&event| self.push(event));
+        let seen = look(self);
+        let bar = &mut self.score.bars[block.bar];
+        let written = if block.is_chords { &mut bar.chords } else { &mut bar.notes };
+        written.truncate(written.len() - events.len());
+        (self.latest, self.latest_of_kind, self.melody_notes_in_phrase) = before;
+        seen
     }
 
     pub fn push(&mut self, event: Event) {

@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use cavatina_song::{Chord, PitchClass, Quality};
+use cavatina_song::{Chord, Note, PitchClass, Quality};
 
 /// Time on the composer's grid, which holds thirty-seconds and triplets.
 pub type Steps = u32;
@@ -17,6 +17,16 @@ const LENGTHS: [Steps; 28] = [
     2, 3, 4, 6, 8, 9, 12, 15, 16, 18, 21, 24, 30, 36, 42, 48, 54, 60, 66, 72, 84, 96, 108, 120, 132, 144,
     168, 192,
 ];
+
+/// The nearest sixteenth, unless a triplet or a thirty-second is much nearer.
+pub fn snap(steps: f64) -> i64 {
+    let nearest = |&(grid, handicap): &(f64, f64)| {
+        let snapped = (steps / grid).round() * grid;
+        (snapped, (snapped - steps).abs() + handicap)
+    };
+    let grids = [(6.0, 0.0), (8.0, 0.8), (4.0, 1.3), (3.0, 2.0)].iter().map(nearest);
+    grids.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(snapped, _)| snapped as i64)
+}
 
 /// In the order in which they come within a bar.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -197,6 +207,11 @@ impl Event {
         self[Field::Velocity] as u8 * VELOCITY_STEP + VELOCITY_STEP / 2
     }
 
+    /// At its written pitch, timed in steps from the barline.
+    pub fn note(self) -> Note {
+        Note { start: self.onset(), length: self.length(), pitch: self.pitch(), velocity: self.velocity() }
+    }
+
     pub fn chord(self) -> Option<Chord> {
         let class = self[Field::Chord].checked_sub(1)?;
         let root = PitchClass::new(class as i32);
@@ -215,5 +230,13 @@ impl Event {
     /// What orders the events of a block; no two share it.
     pub fn rank(self) -> [usize; 3] {
         [self[Field::Kind], self[Field::Onset], self[Field::Pitch]]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn loose_sixteenths_snap_back_and_exact_triplets_stay() {
+        assert_eq!([-1.0, 6.7, 13.2, 8.0, 20.0, 27.0].map(super::snap), [0, 6, 12, 8, 20, 27]);
     }
 }

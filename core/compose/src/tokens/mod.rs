@@ -13,7 +13,7 @@ mod inputs;
 mod plan;
 
 pub use cursor::{Block, Cursor, Score, ScoreBar};
-pub use event::{Event, Field, Kind, LOWEST_PITCH, MAX_BAR_STEPS, STEPS_PER_QUARTER, Steps};
+pub use event::{Event, Field, Kind, LOWEST_PITCH, MAX_BAR_STEPS, STEPS_PER_QUARTER, Steps, snap};
 pub use gap::Gap;
 pub use inputs::vocabulary;
 pub use plan::{BarPlan, Phrase, Statement, Texture, phrase_plans};

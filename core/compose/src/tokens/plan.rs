@@ -2,7 +2,7 @@
 
 use cavatina_song::{Meter, Mode, Role};
 
-use super::{Gap, STEPS_PER_QUARTER, Steps};
+use super::{Event, Gap, Kind, STEPS_PER_QUARTER, ScoreBar, Steps};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct BarPlan {
@@ -50,7 +50,30 @@ pub struct Texture {
     pub melody_notes: Option<usize>,
 }
 
+impl Texture {
+    pub fn of(phrase: &[ScoreBar]) -> Self {
+        let parts = Kind::TRIO
+            .map(|[kind, _]| phrase.iter().flat_map(|bar| bar.of_kind(kind)).collect::<Vec<Event>>());
+        let range = |notes: &Vec<Event>| {
+            let pitches = || notes.iter().map(|note| note.pitch());
+            Some([pitches().min()?, pitches().max()?])
+        };
+        let velocities: usize = parts[2].iter().map(|note| usize::from(note.velocity())).sum();
+        Self {
+            density: Some(parts.each_ref().map(|notes| notes.len() as f32 / phrase.len() as f32)),
+            range: parts.each_ref().map(range),
+            mean_velocity: velocities.checked_div(parts[2].len()).map(|mean| mean as u8),
+            melody_notes: Some(parts[0].len()),
+        }
+    }
+}
+
 impl BarPlan {
+    /// The MIDI key of `note`.
+    pub fn sounding(&self, note: Event) -> u8 {
+        (i32::from(note.pitch()) + self.transposition.unwrap_or(0)) as u8
+    }
+
     /// A bar of pop with chords, and every other condition open.
     pub fn open(meter: Meter) -> Self {
         Self {

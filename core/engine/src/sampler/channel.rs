@@ -4,7 +4,6 @@ use cavatina_song::{Control, ControlKind};
 
 const WHEEL: u8 = 1;
 const DATA_ENTRY: u8 = 6;
-const EXPRESSION: u8 = 11;
 const DATA_ENTRY_FINE: u8 = 38;
 const UNREGISTERED_FINE: u8 = 98;
 const UNREGISTERED: u8 = 99;
@@ -76,7 +75,7 @@ impl Channel {
             RESET => {
                 self.bend = 0;
                 self.set(WHEEL, 0);
-                self.set(EXPRESSION, 127);
+                self.set(Control::EXPRESSION, 127);
                 self.set(Control::SUSTAIN_PEDAL, 0);
                 self.set(REGISTERED, NO_PARAMETER);
                 self.set(REGISTERED_FINE, NO_PARAMETER);

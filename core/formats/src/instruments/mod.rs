@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use crate::soundfont::{self, SoundFont};
 
 /// The most compressed audio in one instrument's file. The piano's must fit the download before the first sound.
-const MOST_BYTES: usize = 2_150_000;
+const MOST_BYTES: usize = 2_000_000;
 /// Most notes lie here, so these samples keep longer beginnings.
 const BUSY_KEYS: std::ops::RangeInclusive<u8> = 38..=86;
 

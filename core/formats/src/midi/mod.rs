@@ -15,6 +15,8 @@ pub const MOST_BYTES: usize = MOST_MEGABYTES << 20;
 const MOST_PARTS: usize = 256;
 /// Parts that share a channel each get a copy of its controls, so this can be passed by a small file.
 const MOST_CONTROLS: usize = 16_000_000;
+/// Starts the text of a cue point that names a chord.
+const CHORD_CUE: &str = "Chord: ";
 const DRUM_CHANNEL: u8 = 9;
 
 /// A song, and what had to be repaired or left out to read it.

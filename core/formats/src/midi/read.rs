@@ -1,18 +1,15 @@
 //! A MIDI file to a song.
 
-use cavatina_song::{Key, Meter, MeterChange, Mode, Role, Section, Song, TempoChange, Tick};
+use cavatina_song::{ChordChange, Key, Meter, MeterChange, Mode, Section, Song, TempoChange, Theme, Tick};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
 use midly::{Format, MetaMessage, Timing, TrackEventKind};
 
 use super::{
-    Error, Imported, MOST_BYTES, Notice,
+    CHORD_CUE, Error, Imported, MOST_BYTES, Notice,
     events::{Event, Repairs, read_track},
     parts::{Lane, Parts},
 };
-
-const ROLES: [Role; 6] =
-    [Role::Intro, Role::Verse, Role::Chorus, Role::Contrast, Role::Interlude, Role::Outro];
 
 /// Reads a standard MIDI file of any format, bare or in an RMID wrapper.
 ///
@@ -113,9 +110,13 @@ fn conduct(song: &mut Song, tick: Tick, meta: MetaMessage) {
         MetaMessage::KeySignature(sharps @ -7..=7, minor) => {
             song.key.get_or_insert(Key::from_sharps(sharps, if minor { Mode::Minor } else { Mode::Major }));
         }
+        MetaMessage::CuePoint(text) => {
+            let name = str::from_utf8(text).ok().and_then(|text| text.strip_prefix(CHORD_CUE));
+            song.chords.extend(name.map(|name| ChordChange { tick, chord: name.parse().ok() }));
+        }
         MetaMessage::Marker(text) => {
-            let role = ROLES.into_iter().find(|role| text.eq_ignore_ascii_case(role.name().as_bytes()));
-            song.sections.extend(role.map(|role| Section { tick, role }));
+            let theme = str::from_utf8(text).ok().and_then(Theme::named);
+            song.sections.extend(theme.map(|theme| Section { tick, theme }));
         }
         _ => {}
     }

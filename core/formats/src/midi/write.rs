@@ -1,12 +1,14 @@
 //! A song to a MIDI file.
 
-use cavatina_song::{ControlKind, Instrument, Meter, MeterChange, Mode, Song, Tick, Track};
+use cavatina_song::{
+    Chord, ChordChange, ControlKind, Instrument, Key, Meter, MeterChange, Mode, Song, Tick, Track,
+};
 use midly::{
     Format, Header, MetaMessage, MidiMessage, PitchBend, Smf, Timing, TrackEvent, TrackEventKind,
     num::{u7, u24, u28},
 };
 
-use super::DRUM_CHANNEL;
+use super::{CHORD_CUE, DRUM_CHANNEL};
 
 const MELODIC_CHANNELS: usize = 15;
 
@@ -16,7 +18,11 @@ type Timed<'a> = Vec<(Tick, TrackEventKind<'a>)>;
 ///
 /// Parts beyond the channels of one port go to further ports.
 pub fn write(song: &Song) -> Vec<u8> {
-    let mut tracks = vec![conductor(song)];
+    let markers: Vec<String> = song.sections.iter().map(|section| section.theme.name()).collect();
+    let name = |chord: Chord| chord.name(song.key.unwrap_or(Key::C_MAJOR));
+    let cue = |change: &ChordChange| format!("{CHORD_CUE}{}", change.chord.map_or("none".into(), name));
+    let cues: Vec<String> = song.chords.iter().map(cue).collect();
+    let mut tracks = vec![conductor(song, &markers, &cues)];
     let (mut melodic, mut drums) = (0.., 0..);
     for track in &song.tracks {
         let (port, channel) = if track.instrument == Instrument::Drums {
@@ -35,7 +41,7 @@ pub fn write(song: &Song) -> Vec<u8> {
     bytes
 }
 
-fn conductor(song: &Song) -> Timed<'_> {
+fn conductor<'a>(song: &'a Song, markers: &'a [String], cues: &'a [String]) -> Timed<'a> {
     let mut events = Vec::new();
     if !song.title.is_empty() {
         events.push((0, MetaMessage::TrackName(song.title.as_bytes())));
@@ -52,11 +58,10 @@ fn conductor(song: &Song) -> Timed<'_> {
         let micros = u24::try_from(change.micros_per_quarter).unwrap_or(u24::max_value());
         events.push((change.tick, MetaMessage::Tempo(micros)));
     }
-    events.extend(
-        song.sections
-            .iter()
-            .map(|section| (section.tick, MetaMessage::Marker(section.role.name().as_bytes()))),
-    );
+    let sections = song.sections.iter().zip(markers);
+    events.extend(sections.map(|(section, name)| (section.tick, MetaMessage::Marker(name.as_bytes()))));
+    let chords = song.chords.iter().zip(cues);
+    events.extend(chords.map(|(change, cue)| (change.tick, MetaMessage::CuePoint(cue.as_bytes()))));
     events.into_iter().map(|(tick, meta)| (tick, TrackEventKind::Meta(meta))).collect()
 }
 

@@ -3,6 +3,7 @@
 //! `plain` states each as burn tensor operations, and runs on any burn device, WebGPU included.
 //! `simd` and `training` are faster on a CPU, and are tested against it.
 
+mod gate;
 #[cfg(feature = "burn")]
 pub mod plain;
 pub mod simd;
@@ -15,6 +16,8 @@ pub use softmax::softmax;
 use crate::composer::Id;
 
 const NORM_EPSILON: f32 = 1e-5;
+/// An untrained LSTM should remember.
+const FORGET_BIAS: f32 = 1.0;
 
 #[derive(Clone, Copy, Debug)]
 pub struct AttentionShape {
@@ -41,11 +44,11 @@ pub trait Kernels {
     /// A matrix laid out for [`Self::embed`].
     type Table;
     /// Activations, one row for each step.
-    type Rows;
+    type Rows: Clone;
     /// One layer's distance keys and query biases, laid out for [`Self::attend`].
     type Relative;
     /// One layer's keys and values for one piece.
-    type Memory: Default;
+    type Memory: Clone + Default;
 
     fn dense(&self, stored: &Self::Stored) -> Self::Dense;
     fn table(&self, stored: &Self::Stored) -> Self::Table;
@@ -66,6 +69,9 @@ pub trait Kernels {
     fn norm(&self, x: &Self::Rows) -> Self::Rows;
     fn relu(&self, x: Self::Rows) -> Self::Rows;
     fn add(&self, a: Self::Rows, b: Self::Rows) -> Self::Rows;
+
+    /// An LSTM's next output and cell. `gates` holds the input, forget and output gates, then the candidate.
+    fn gate(&self, gates: Self::Rows, cell: &Self::Rows) -> [Self::Rows; 2];
 
     /// Only training drops anything.
     fn dropout(&self, x: Self::Rows) -> Self::Rows {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use burn::tensor::{Device, Int, Tensor, TensorData, activation};
 
-use super::{AttentionShape, Kernels, NORM_EPSILON};
+use super::{AttentionShape, FORGET_BIAS, Kernels, NORM_EPSILON};
 use crate::{
     composer::{Id, Network},
     weights::Weights,
@@ -27,7 +27,7 @@ impl Plain {
         Network::new(self, weights.config.clone(), &parameters)
     }
 
-    pub fn tensors(&self, weights: &Weights) -> BTreeMap<String, Tensor<2>> {
+    pub fn tensors<C>(&self, weights: &Weights<C>) -> BTreeMap<String, Tensor<2>> {
         let matrices = weights.matrices.iter();
         matrices.map(|(name, matrix)| (name.clone(), self.rows(matrix.to_floats(), matrix.columns))).collect()
     }
@@ -120,6 +120,14 @@ impl Kernels for Plain {
 
     fn add(&self, a: Tensor<2>, b: Tensor<2>) -> Tensor<2> {
         a + b
+    }
+
+    fn gate(&self, gates: Tensor<2>, cell: &Tensor<2>) -> [Tensor<2>; 2] {
+        let [_, width] = cell.dims();
+        let gate = |index: usize| gates.clone().narrow(1, index * width, width);
+        let cell = activation::sigmoid(gate(1) + FORGET_BIAS) * cell.clone()
+            + activation::sigmoid(gate(0)) * gate(3).tanh();
+        [activation::sigmoid(gate(2)) * cell.clone().tanh(), cell]
     }
 
     fn attend<'a>(

@@ -12,6 +12,12 @@ pub fn softmax(scores: &mut [f32]) {
 }
 
 #[inline(always)]
+pub(super) fn sigmoid(x: f32) -> f32 {
+    let small = exp_of_negative(-x.abs());
+    (if x < 0.0 { small } else { 1.0 }) / (1.0 + small)
+}
+
+#[inline(always)]
 pub(super) fn dot(a: &[f32], b: &[f32]) -> f32 {
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
     let mut lanes = [0.0; LANES];

@@ -5,8 +5,8 @@ use std::{collections::BTreeMap, iter::Sum};
 use burn::tensor::{Tensor, activation};
 use cavatina_compose::tokens::{Field, Score};
 use cavatina_models::{
-    composer::{Config, Decoder, Memory, Network, Segment},
-    kernels::{simd::Simd, training::Training},
+    composer::{Config, Memory, Network, Segment},
+    kernels::training::Training,
     weights::Weights,
 };
 use rayon::prelude::*;
@@ -61,25 +61,6 @@ pub fn forward(
 /// The losses of each song under shipped weights.
 pub fn losses_of(weights: &Weights, songs: &[Score], given: Given) -> Vec<Losses> {
     song_losses(&weights.config, &Training::new(0.0, 0).plain.tensors(weights), songs, given)
-}
-
-/// The same losses by the path that composes: a step at a time, from the cache, on the SIMD kernels.
-pub fn decoded_losses(weights: &Weights, songs: &[Score], given: Given) -> Vec<Losses> {
-    let song_loss = |song: &Score| {
-        let (mut decoder, mut losses) = (Decoder::new(Simd.load(weights)), Losses::default());
-        given.apply(song).walk(|cursor, event| {
-            decoder.step(&cursor.step_input());
-            for field in std::iter::once(Field::Kind).chain(cursor.fields(event.kind())) {
-                let scores = decoder.scores(field as usize, &cursor.field_input(event, field)).values;
-                let total: f64 =
-                    scores.iter().map(|&score| f64::from(score - scores[event[field]]).exp()).sum();
-                losses.by_field[field as usize] += total.ln();
-            }
-            losses.events += 1;
-        });
-        losses
-    };
-    songs.par_iter().map(song_loss).collect()
 }
 
 pub fn song_losses(

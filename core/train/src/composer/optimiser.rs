@@ -7,10 +7,13 @@ use burn::{
     },
     tensor::{Device, Tensor, TensorData},
 };
-use cavatina_models::composer::{Parameter, Purpose};
+use cavatina_models::weights::{Layout, Parameter, Purpose, Quantised, Weights};
 use rand::Rng;
 use serde::{Deserialize, Serialize};
 
+const WARM_UP_STEPS: f64 = 30.0;
+/// The learning rate falls to zero over this last share of the steps.
+const COOLING_SHARE: f64 = 0.5;
 const MUON_MOMENTUM: f32 = 0.95;
 /// A table's rows start larger than a layer's weights and are read less often.
 const TABLE_SPEEDUP: f64 = 3.0;
@@ -38,6 +41,14 @@ pub struct Update {
     pub averaging: f32,
 }
 
+impl Update {
+    pub fn at(step: usize, total_steps: usize, peak_rate: f64, weight_decay: f32) -> Self {
+        let cooling = (1.0 - step as f64 / total_steps as f64) / COOLING_SHARE;
+        let learning_rate = peak_rate * cooling.min((step + 1) as f64 / WARM_UP_STEPS).clamp(0.0, 1.0);
+        Self { step, learning_rate, weight_decay, averaging: (20.0 / (step + 20) as f32).max(0.004) }
+    }
+}
+
 impl Learner {
     pub fn new(parameter: &Parameter, random: &mut impl Rng) -> Self {
         let [rows, columns] = parameter.shape;
@@ -47,9 +58,24 @@ impl Learner {
             Purpose::Residual | Purpose::Output => 0.1 / (columns as f32).sqrt(),
         };
         let limit = deviation * 3f32.sqrt();
-        let values: Vec<f32> = (0..rows * columns).map(|_| random.random_range(-limit..limit)).collect();
-        let value = Tensor::from_data(TensorData::new(values, parameter.shape), &Device::flex());
+        Self::starting_at(
+            (0..rows * columns).map(|_| random.random_range(-limit..limit)).collect(),
+            parameter.shape,
+        )
+    }
+
+    pub fn starting_at(values: Vec<f32>, shape: [usize; 2]) -> Self {
+        let value = Tensor::from_data(TensorData::new(values, shape), &Device::flex());
         Self { average: value.clone(), momentum: value.zeros_like(), mean_square: value.zeros_like(), value }
+    }
+
+    /// The running means of `learners`, which are in the order of the parameters of `config`.
+    pub fn weights<C: Layout>(config: C, learners: &[Self]) -> Weights<C> {
+        let matrices = config.parameters().into_iter().zip(learners).map(|(parameter, learner)| {
+            let values: Vec<f32> = learner.average.to_data().iter().collect();
+            (parameter.name, Quantised::new(&values, parameter.shape[1]))
+        });
+        Weights { matrices: matrices.collect(), config }
     }
 
     pub fn update(&mut self, purpose: Purpose, gradient: Tensor<2>, update: Update) {

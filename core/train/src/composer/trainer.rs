@@ -7,7 +7,7 @@ use cavatina_compose::tokens::{Score, vocabulary};
 use cavatina_models::{
     composer::{Config, Memory, Network, Segment, Size},
     kernels::training::Training,
-    weights::{Quantised, Weights},
+    weights::{Layout, Weights},
 };
 use rand::{SeedableRng, seq::SliceRandom};
 use rand_pcg::Pcg64Mcg;
@@ -23,9 +23,6 @@ use super::{
 const STREAMS: usize = 16;
 /// Streams that share one pass. More would push its activations out of the processor's cache.
 const STREAMS_IN_SHARD: usize = 2;
-const WARM_UP_STEPS: f64 = 30.0;
-/// The learning rate falls to zero over this last share of the steps.
-const COOLING_SHARE: f64 = 0.5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Recipe {
@@ -102,14 +99,7 @@ impl Trainer {
             .unzip();
         let losses: Losses = losses.into_iter().sum();
 
-        let cooling = (1.0 - step as f64 / total_steps as f64) / COOLING_SHARE;
-        let update = Update {
-            step,
-            learning_rate: recipe.learning_rate
-                * cooling.min((step + 1) as f64 / WARM_UP_STEPS).clamp(0.0, 1.0),
-            weight_decay: recipe.weight_decay,
-            averaging: (20.0 / (step + 20) as f32).max(0.004),
-        };
+        let update = Update::at(step, total_steps, recipe.learning_rate, recipe.weight_decay);
         let parameters = config.parameters();
         let by_parameter: Vec<Vec<Tensor<2>>> = parameters
             .iter()
@@ -127,21 +117,14 @@ impl Trainer {
     }
 
     pub fn validate(&self, songs: &[Score]) -> Losses {
-        let averages = self.averages().map(|(name, average)| (name, average.autodiff())).collect();
-        song_losses(&self.config, &averages, songs, Given::Plan).into_iter().sum()
+        let parameters = self.config.parameters().into_iter().zip(&self.learners);
+        let averages =
+            parameters.map(|(parameter, learner)| (parameter.name, learner.average.clone().autodiff()));
+        song_losses(&self.config, &averages.collect(), songs, Given::Plan).into_iter().sum()
     }
 
     pub fn weights(&self) -> Weights {
-        let quantised = |(name, average): (String, Tensor<2>)| {
-            let [_, columns] = average.dims();
-            (name, Quantised::new(&average.into_data().iter().collect::<Vec<f32>>(), columns))
-        };
-        Weights { config: self.config.clone(), matrices: self.averages().map(quantised).collect() }
-    }
-
-    fn averages(&self) -> impl Iterator<Item = (String, Tensor<2>)> {
-        let parameters = self.config.parameters().into_iter().zip(&self.learners);
-        parameters.map(|(parameter, learner)| (parameter.name, learner.average.clone()))
+        Learner::weights(self.config.clone(), &self.learners)
     }
 
     fn refill_streams(&mut self, songs: &[Score]) {

@@ -1,6 +1,6 @@
 //! Puts a performance on the composer's grid, in C major or A minor.
 
-use cavatina_compose::tokens::{Event, Kind, MAX_BAR_STEPS, STEPS_PER_QUARTER, Score, ScoreBar, Steps};
+use cavatina_compose::tokens::{Event, Kind, MAX_BAR_STEPS, STEPS_PER_QUARTER, Score, ScoreBar, Steps, snap};
 
 use super::{bars::Bar, files::Performance, steadiest_path};
 
@@ -38,17 +38,6 @@ fn transpositions(performance: &Performance, bars: &[Bar]) -> Vec<i32> {
     path.into_iter().map(|state| state as i32 - 6).collect()
 }
 
-/// The nearest sixteenth, unless a triplet or a thirty-second is much nearer.
-fn snap(beats: f64) -> i64 {
-    let steps = beats * STEPS;
-    let nearest = |&(grid, handicap): &(f64, f64)| {
-        let snapped = (steps / grid).round() * grid;
-        (snapped, (snapped - steps).abs() + handicap)
-    };
-    let grids = [(6.0, 0.0), (8.0, 0.8), (4.0, 1.3), (3.0, 2.0)].iter().map(nearest);
-    grids.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(snapped, _)| snapped as i64)
-}
-
 fn note_events(
     performance: &Performance,
     part: usize,
@@ -58,7 +47,8 @@ fn note_events(
 ) -> Vec<Event> {
     let reach = bar.beats.start - 0.25..bar.beats.end + f64::from(MAX_BAR_STEPS) / STEPS;
     let nearby = performance.notes_in(part, &reach);
-    let onsets: Vec<i64> = nearby.iter().map(|note| snap(note.beats.start - bar.beats.start)).collect();
+    let onsets: Vec<i64> =
+        nearby.iter().map(|note| snap((note.beats.start - bar.beats.start) * STEPS)).collect();
     let notes = || nearby.iter().zip(onsets.iter().copied());
     let in_bar = notes().filter(|(_, onset)| (0..i64::from(bar.plan.steps)).contains(onset));
     let events = in_bar.map(|(note, onset)| {
@@ -100,12 +90,4 @@ fn chord_events(performance: &Performance, bar: &Bar, transposition: i32) -> Vec
     let mut chords: Vec<Event> = (0..bar.plan.steps / STEPS_PER_QUARTER).map(on_beat).collect();
     chords.dedup_by_key(|event| event.chord());
     chords
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn loose_sixteenths_snap_back_and_exact_triplets_stay() {
-        assert_eq!([-0.04, 0.28, 0.55, 1.0 / 3.0, 5.0 / 6.0, 1.125].map(super::snap), [0, 6, 12, 8, 20, 27]);
-    }
 }

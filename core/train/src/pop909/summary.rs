@@ -1,6 +1,6 @@
 //! The conditions that are measured from a song's own notes: its mode, and each phrase's texture.
 
-use cavatina_compose::tokens::{Event, Kind, Score, ScoreBar, Texture};
+use cavatina_compose::tokens::{Kind, Score, ScoreBar, Texture};
 use cavatina_song::{Mode, Role};
 
 pub fn describe(score: &mut Score) {
@@ -12,7 +12,7 @@ pub fn describe(score: &mut Score) {
         score.bars.chunk_by_mut(|_, next| next.plan.phrase.is_some_and(|phrase| phrase.bar > 0)).collect()
     };
     for phrase in phrases {
-        let mut texture = texture(phrase);
+        let mut texture = Texture::of(phrase);
         texture.melody_notes = texture.melody_notes.filter(|_| !unlabelled);
         for bar in phrase {
             bar.plan.texture = texture;
@@ -26,7 +26,7 @@ fn mode(score: &Score) -> Mode {
     let lean = |pitch_class: u8| i32::from(pitch_class == 9) - i32::from(pitch_class == 0);
     let barline_chords = score.bars.iter().filter_map(|bar| bar.chords.first()?.chord());
     let in_chords: i32 = barline_chords.map(|chord| lean(chord.root.semitones())).sum();
-    let melody = |bar: &ScoreBar| bar.notes.iter().rfind(|event| event.kind() == Kind::Melody).copied();
+    let melody = |bar: &ScoreBar| bar.of_kind(Kind::Melody).next_back();
     let ends_melody = |pair: &[ScoreBar]| {
         let ends_chorus =
             pair[0].plan.phrase.is_some_and(|at| at.role == Role::Chorus && at.bar + 1 == at.bars);
@@ -35,26 +35,4 @@ fn mode(score: &Score) -> Mode {
     let in_endings: i32 =
         score.bars.windows(2).filter_map(ends_melody).map(|note| lean(note.pitch() % 12)).sum();
     if in_chords + 3 * in_endings > 0 { Mode::Minor } else { Mode::Major }
-}
-
-fn texture(phrase: &[ScoreBar]) -> Texture {
-    let parts = Kind::TRIO.map(|[kind, _]| {
-        phrase
-            .iter()
-            .flat_map(|bar| &bar.notes)
-            .copied()
-            .filter(|event| event.kind() == kind)
-            .collect::<Vec<Event>>()
-    });
-    let range = |notes: &Vec<Event>| {
-        let pitches = || notes.iter().map(|note| note.pitch());
-        Some([pitches().min()?, pitches().max()?])
-    };
-    let velocities: usize = parts[2].iter().map(|note| usize::from(note.velocity())).sum();
-    Texture {
-        density: Some(parts.each_ref().map(|notes| notes.len() as f32 / phrase.len() as f32)),
-        range: parts.each_ref().map(range),
-        mean_velocity: velocities.checked_div(parts[2].len()).map(|mean| mean as u8),
-        melody_notes: Some(parts[0].len()),
-    }
 }

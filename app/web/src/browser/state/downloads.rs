@@ -60,7 +60,10 @@ impl Studio {
     }
 
     fn file_name(self, extension: &str) -> String {
-        format!("cavatina-{}.{extension}", self.composer.brief.get().unwrap_or_default().seed)
+        format!(
+            "cavatina{}.{extension}",
+            self.composer.seed.get().map(|seed| format!("-{seed}")).unwrap_or_default()
+        )
     }
 }
 

@@ -3,14 +3,19 @@
 mod composer;
 mod downloads;
 mod notices;
+mod opening;
 mod playback;
+mod rework;
+mod settings;
+mod takes;
 mod worker;
 
-use cavatina_song::{Edit, Project, Song, Source, Tick};
+use cavatina_song::{Decibels, Edit, Position, Project, Song, Source, Tick};
 pub use composer::{Composer, Loading, Phase};
 use leptos::prelude::*;
 pub use notices::{Notice, Notices, Trouble};
 pub use playback::Playback;
+pub use settings::Settings;
 
 #[derive(Clone, Copy)]
 pub struct Studio {
@@ -18,6 +23,13 @@ pub struct Studio {
     pub composer: Composer,
     pub playback: Playback,
     pub notices: Notices,
+    pub settings: Settings,
+    pub takes: takes::Takes,
+    /// The bars to redo, as typed.
+    pub selection: RwSignal<String>,
+    /// Where each bar starts, those still to come included, and where the last ends.
+    pub barlines: Memo<Vec<Tick>>,
+    pub opening: opening::Opening,
     export: RwSignal<Option<downloads::Export>>,
     /// The part whose place the stage's sliders show.
     pub selected: RwSignal<usize>,
@@ -26,9 +38,21 @@ pub struct Studio {
 impl Studio {
     pub fn new() -> Self {
         let notices = Notices::default();
+        let (project, composer) = (RwSignal::new(Project::new(Song::trio())), Composer::new());
+        let barlines = Memo::new(move |_| {
+            let song = &project.read().song;
+            let length =
+                if let Phase::Writing { length } = composer.phase.get() { length } else { song.length };
+            [0].into_iter().chain(song.bars(length).map(|(bar, _)| bar.end.min(length))).collect()
+        });
         let studio = Self {
-            project: RwSignal::new(Project::new(Song::trio())),
-            composer: Composer::new(),
+            project,
+            composer,
+            settings: Settings::default(),
+            takes: takes::Takes::default(),
+            selection: RwSignal::default(),
+            barlines,
+            opening: opening::Opening::default(),
             playback: Playback::new(notices),
             notices,
             export: RwSignal::new(None),
@@ -53,29 +77,51 @@ impl Studio {
         self.project(|project| read(&project.song))
     }
 
-    pub fn source(self, track: usize) -> Memo<Source> {
-        Memo::new(move |_| self.project(|project| project.scene.sources[track]))
+    /// Each part keeps the instrument that the user gave it, if `keeps_instruments`.
+    fn replace_song(self, mut song: Song, keeps_instruments: bool) {
+        self.song(|old| {
+            let pairs = song
+                .tracks
+                .iter_mut()
+                .zip(&old.tracks)
+                .filter(|(new, old)| keeps_instruments && new.name == old.name);
+            pairs.for_each(|(new, old)| new.instrument = old.instrument);
+        });
+        self.selected.update(|track| *track = (*track).min(song.tracks.len() - 1));
+        self.edit(Edit::ReplaceSong(song));
+        self.playback.seconds.set(0.0);
     }
 
+    /// A view may outlive its track for a moment.
+    pub fn source(self, track: usize) -> Memo<Source> {
+        let gone = Source { position: Position::FRONT, level: Decibels(0.0), muted: true, solo: false };
+        Memo::new(move |_| self.project(|project| project.scene.sources.get(track).copied().unwrap_or(gone)))
+    }
+
+    /// The piano roll's unit of time: the longest bar.
     pub fn bar_ticks(self) -> Tick {
-        self.song(|song| song.meter_at(0).bar_ticks(song.ticks_per_quarter))
+        self.song(|song| {
+            let bars = song.meters.iter().map(|change| change.meter).chain([song.meter_at(0)]);
+            bars.map(|meter| meter.bar_ticks(song.ticks_per_quarter)).max().unwrap_or(1)
+        })
     }
 
     pub fn bars_written(self) -> u32 {
-        self.song(|song| song.length).div_ceil(self.bar_ticks())
+        let length = self.song(|song| song.length);
+        self.barlines.read().partition_point(|&tick| tick < length) as u32
     }
 
-    /// The song's length, with the bars that are still to come.
+    /// With the bars that are still to come, as are the next two.
     pub fn bars(self) -> u32 {
-        match self.composer.phase.get() {
-            Phase::Writing { bars } => bars,
-            _ => self.bars_written(),
-        }
+        self.barlines.read().len() as u32 - 1
     }
 
-    /// The length of [`Self::bars`].
+    pub fn length(self) -> Tick {
+        self.barlines.read().last().copied().unwrap_or(0)
+    }
+
     pub fn seconds(self) -> f64 {
-        self.song(Song::tempo_map).seconds(self.bars() * self.bar_ticks())
+        self.song(Song::tempo_map).seconds(self.length())
     }
 
     /// The playhead, in bars from the start.
@@ -115,6 +161,7 @@ impl Studio {
             Trouble::Composer => self.retry_composer(),
             Trouble::Sound => self.play(),
             Trouble::Export => self.download_wav(),
+            Trouble::Request | Trouble::Remark => {}
         }
     }
 }

@@ -10,6 +10,10 @@ pub enum Trouble {
     Composer,
     Sound,
     Export,
+    /// Something about what was asked for, which trying again would not change.
+    Request,
+    /// No fault, only something that the user should know.
+    Remark,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -5,7 +5,7 @@ use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
 
 use super::{brief::COMPOSE_ID, widgets::icon_button};
-use crate::browser::state::{Loading, Notice, Phase, Studio};
+use crate::browser::state::{Loading, Notice, Phase, Studio, Trouble};
 
 /// What is awaited, and the share that is done.
 type Wait = Option<(String, f32)>;
@@ -16,6 +16,8 @@ pub fn view(studio: Studio) -> AnyView {
     view! {
         <div class="activity">
             {wait(studio, composing, Some(("Cancel", Studio::cancel)))}
+            {wait(studio, writing_takes, None)}
+            {wait(studio, |studio| Some((format!("Opening {}", studio.opening.name.get()?), 0.0)), None)}
             {wait(studio, exporting, Some(("Stop", Studio::stop_export)))}
             {wait(studio, loading_composer, None)}
             {wait(studio, loading_instrument, None)}
@@ -28,11 +30,16 @@ fn composing(studio: Studio) -> Wait {
     match studio.composer.phase.get() {
         Phase::Idle => None,
         Phase::Starting => Some(("Starting the song".into(), 0.0)),
-        Phase::Writing { bars } => {
-            let written = studio.bars_written();
+        Phase::Writing { .. } => {
+            let (written, bars) = (studio.bars_written(), studio.bars());
             Some((format!("Writing bar {} of {bars}", bars.min(written + 1)), written as f32 / bars as f32))
         }
     }
+}
+
+fn writing_takes(studio: Studio) -> Wait {
+    let (done, awaited) = (studio.takes.list.read().len() as f32, studio.takes.awaited.get());
+    (awaited > 0).then(|| ("Writing another take".into(), done / (done + awaited as f32)))
 }
 
 fn exporting(studio: Studio) -> Wait {
@@ -90,9 +97,9 @@ pub fn notices(studio: Studio) -> AnyView {
             studio.retry(trouble);
         };
         view! {
-            <div class="notice">
+            <div class="notice" class:remark=trouble == Trouble::Remark>
                 <p>{text}</p>
-                <button type="button" on:click=retry>"Try again"</button>
+                <button type="button" hidden=matches!(trouble, Trouble::Request | Trouble::Remark) on:click=retry>"Try again"</button>
                 {icon_button("close", "Dismiss", move || studio.notices.clear(trouble))}
             </div>
         }

@@ -46,9 +46,9 @@ pub fn view(studio: Studio) -> AnyView {
                     type="button"
                     class="link"
                     hidden=move || composer.speeds.read().is_none()
-                    aria-disabled=move || (!composer.can_measure()).to_string()
+                    aria-disabled=move || (!studio.can_measure()).to_string()
                     on:click=move |_| {
-                        if composer.can_measure() {
+                        if studio.can_measure() {
                             composer.measure();
                         }
                     }

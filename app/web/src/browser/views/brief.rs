@@ -1,144 +1,119 @@
 //! The Compose button and its settings.
 
-use std::ops::RangeInclusive;
+use std::fmt::Display;
 
-use cavatina_song::{Brief, Key};
+use cavatina_song::{Brief, Ensemble, Guide, Key, Mode, Mood, Part, Progression, Rule, VariantArray};
 use leptos::{ev::SubmitEvent, prelude::*};
 
-use super::widgets::{Slider, icon, toggle};
+use super::{
+    fields::{Pin, dial, list, number, text},
+    widgets::icon,
+};
 use crate::{
-    browser::state::Studio,
-    draft::{Draft, Field, Mistake},
+    browser::state::{Settings, Studio},
+    draft::Field,
     words,
 };
 
 pub const COMPOSE_ID: &str = "compose";
+const MOST_TAKES: u32 = 4;
 
-#[derive(Clone, Copy, Default)]
-struct Form {
-    draft: RwSignal<Draft>,
-    mistake: RwSignal<Option<Mistake>>,
+pub fn named<T: Copy + Display>(values: &[T]) -> Vec<(T, String)> {
+    values.iter().map(|&value| (value, value.to_string())).collect()
 }
 
-impl Form {
-    fn change(self, change: impl FnOnce(&mut Draft)) {
-        self.draft.update(change);
-        self.mistake.set(None);
-    }
-
-    fn invalid(self, field: Field) -> impl Fn() -> String {
-        move || self.mistake.read().as_ref().is_some_and(|mistake| mistake.field == field).to_string()
-    }
+/// The options of `values`, after one that chooses none of them.
+pub fn or_none<T: Copy + Display>(none: &str, values: &[T]) -> Vec<(Option<T>, String)> {
+    [(None, none.into())]
+        .into_iter()
+        .chain(named(values).into_iter().map(|(value, name)| (Some(value), name)))
+        .collect()
 }
 
 pub fn view(studio: Studio) -> AnyView {
-    let form = Form::default();
+    let (settings, is_open) = (studio.settings, RwSignal::new(false));
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
-        match form.draft.get().brief((js_sys::Math::random() * Brief::FRESH_SEEDS as f64) as u64) {
-            Ok(brief) => studio.compose(brief),
-            Err(mistake) => form.mistake.set(Some(mistake)),
-        }
+        studio.compose();
     };
-    let bars = *Brief::BARS.start() as f32..=*Brief::BARS.end() as f32;
+    // A mistake may be in a field that is folded away.
+    Effect::new(move || {
+        let field = settings.mistake.read().as_ref().and_then(|mistake| mistake.field);
+        if field.is_some_and(|field| field == Field::Seconds || Field::RANGES.contains(&field)) {
+            is_open.set(true);
+        }
+    });
     view! {
-        <form class="brief card" aria-label="New song" novalidate autocomplete="off" on:submit=submit>
+        <form class="brief card" class:open=is_open aria-label="New song" novalidate autocomplete="off" on:submit=submit>
             <button id=COMPOSE_ID class="primary">{icon("compose")} "Compose"</button>
-            {number(form, Field::Bars, "Bars", "", bars, |draft| &mut draft.bars)}
-            {key(form)}
-            {number(form, Field::Tempo, "Tempo", "Auto", Brief::TEMPO, |draft| &mut draft.tempo)}
-            {adventurousness(form)}
-            {seed(form, studio)}
-            <p class="mistake" role="alert">{move || form.mistake.get().map(|mistake| mistake.message)}</p>
+            {list("Mood", or_none("Any", Mood::VARIANTS), 0, move |mood| settings.pick(|brief| brief.mood = mood))}
+            {list("Ensemble", named(Ensemble::VARIANTS), 0, move |ensemble| studio.choose_ensemble(ensemble))}
+            <div class="usual">{usual(studio)}</div>
+            <button type="button" class="quiet more" aria-expanded=move || is_open.get().to_string() on:click=move |_| is_open.set(!is_open.get())>
+                "More settings" {icon("chevron")}
+            </button>
+            <div class="further">{further(settings)}</div>
+            <p class="mistake" role="alert">{move || settings.mistake.get().map(|mistake| mistake.message)}</p>
         </form>
     }
     .into_any()
 }
 
-fn number(
-    form: Form,
-    field: Field,
-    label: &'static str,
-    placeholder: &'static str,
-    range: RangeInclusive<f32>,
-    text_of: fn(&mut Draft) -> &mut String,
-) -> AnyView {
-    view! {
-        <label class="field">
-            <span>{label}</span>
-            <input
-                type="number"
-                min=*range.start()
-                max=*range.end()
-                placeholder=placeholder
-                value=text_of(&mut Draft::default()).clone()
-                aria-invalid=form.invalid(field)
-                on:input:target=move |event| {
-                    // A number field reports text that it cannot read as empty, which would mean "Auto".
-                    let input = event.target();
-                    let text = if input.validity().bad_input() { "?".into() } else { input.value() };
-                    form.change(|draft| *text_of(draft) = text);
-                }
-            />
-        </label>
-    }
-    .into_any()
-}
-
-fn key(form: Form) -> AnyView {
-    let option =
-        |key: Key| view! { <option value=key.to_string()>{words::engraved(&key.to_string())}</option> };
-    view! {
-        <div class="field">
-            <label for="key">"Key"</label>
-            <select id="key" on:change:target=move |event| form.change(|draft| draft.key = event.target().value().parse().ok())>
-                <option value="">"Auto"</option>
-                {Key::all().map(option).collect_view()}
-            </select>
-        </div>
-    }
-    .into_any()
-}
-
-fn adventurousness(form: Form) -> AnyView {
-    let percent = Signal::derive(move || (form.draft.read().adventurousness * 100.0).round());
-    let slider = Slider {
-        label: "Adventurousness".into(),
-        range: 0.0..=100.0,
-        step: 5.0,
-        home: Brief::default().adventurousness * 100.0,
-        value: percent,
-        text: Signal::derive(move || format!("{}%", percent.get())),
+fn usual(studio: Studio) -> Vec<AnyView> {
+    let settings = studio.settings;
+    let modes = [(None, "Auto"), (Some(Mode::Major), "Any major"), (Some(Mode::Minor), "Any minor")];
+    let keys = Key::all().map(|key| ((Some(key), None), words::engraved(&key.to_string())));
+    let keys = modes.into_iter().map(|(mode, name)| ((None, mode), name.into())).chain(keys).collect();
+    let is_complete = Signal::derive(move || studio.is_complete());
+    let pin = |label, is_possible, text: fn(Studio) -> String| {
+        Some(Pin { label, is_possible, text: Box::new(move || text(studio)) })
     };
-    view! {
-        <div class="field dial adventurousness">
-            <span aria-hidden="true">"Adventurousness"</span>
-            {slider.view(move |percent| form.change(|draft| draft.adventurousness = percent / 100.0))}
-        </div>
-    }
-    .into_any()
+    let seed =
+        pin("Keep this seed", Signal::derive(move || studio.composer.seed.get().is_some()), |studio| {
+            studio.composer.seed.get().unwrap_or_default().to_string()
+        });
+    let form = pin("Keep this form", is_complete, |studio| studio.song(|song| song.form().to_string()));
+    let chords = pin("Keep these chords", is_complete, |studio| studio.song(Progression::text_of));
+    vec![
+        list("Key", keys, 0, move |choice| settings.pick(|brief| (brief.key, brief.mode) = choice)),
+        number(settings, Field::Tempo, "Tempo", Brief::TEMPO),
+        list("Meter", named(&Brief::METERS), 0, move |meter| settings.pick(|brief| brief.meter = meter)),
+        number(settings, Field::Bars, "Bars", *Brief::BARS.start() as f32..=*Brief::BARS.end() as f32),
+        text(settings, Field::Seed, "Seed", "New", seed),
+        text(settings, Field::Form, "Form", "Auto, or i4 A8 B8 A8 B8 o4", form),
+        text(settings, Field::Chords, "Chords", "Auto, or C G Am F", chords),
+        dial("Adventurousness", "", 1.0, Brief::default().adventurousness, move |value| {
+            settings.pick(|brief| brief.adventurousness = value)
+        }),
+    ]
 }
 
-fn seed(form: Form, studio: Studio) -> AnyView {
-    let kept = Signal::derive(move || !form.draft.read().seed.trim().is_empty());
-    let keep = move |keep: bool| {
-        let seed = studio.composer.brief.get().filter(|_| keep).map(|brief| brief.seed.to_string());
-        form.change(|draft| draft.seed = seed.unwrap_or_default());
-    };
-    view! {
-        <div class="field seed">
-            <label for="seed">"Seed"</label>
-            <input
-                id="seed"
-                inputmode="numeric"
-                placeholder="New each time"
-                aria-invalid=form.invalid(Field::Seed)
-                prop:value=move || form.draft.read().seed.clone()
-                on:input:target=move |event| form.change(|draft| draft.seed = event.target().value())
-            />
-            {toggle(icon("pin").into_any(), "Keep this seed".into(), kept, keep)
-                .attr("disabled", move || !kept.get() && studio.composer.brief.read().is_none())}
-        </div>
-    }
-    .into_any()
+fn further(settings: Settings) -> Vec<AnyView> {
+    let usual = Brief::default();
+    let takes = (0..MOST_TAKES).map(|extra| (extra, (extra + 1).to_string())).collect();
+    let ranges =
+        Field::RANGES.into_iter().zip(Part::TRIO).zip(["Any, or C4-G5", "Any, or C5-C7", "Any, or C2-C5"]);
+    let weights = Rule::VARIANTS.iter().map(|&rule| {
+        let hint = format!("How much the guide minds {}", rule.fault());
+        let set = move |weight| settings.pick(|brief| brief.rule_weights[rule as usize] = weight);
+        dial(
+            &format!("{rule} rule"),
+            &hint,
+            *Brief::RULE_WEIGHT.end(),
+            usual.rule_weights[rule as usize],
+            set,
+        )
+    });
+    let mut fields = vec![
+        dial("Density", "", 1.0, usual.density, move |value| settings.pick(|brief| brief.density = value)),
+        number(settings, Field::Seconds, "Seconds", Brief::SECONDS),
+        list("Takes", takes, 0, move |extra| settings.extra_takes.set(extra)),
+    ];
+    fields.extend(
+        ranges.map(|((field, part), example)| text(settings, field, &format!("{part} range"), example, None)),
+    );
+    let pick_guide = move |guide| settings.pick(|brief| brief.guide = guide);
+    fields.push(list("Theory guide", named(Guide::VARIANTS), usual.guide as usize, pick_guide));
+    fields.extend(weights);
+    fields
 }

@@ -1,28 +1,16 @@
 //! The credits, which are the NOTICE file: paragraphs that each start with a heading line.
 
-use leptos::{html::Dialog, prelude::*};
+use leptos::prelude::*;
 
-use super::widgets::icon_button;
+use super::widgets::dialog;
 
 const NOTICE: &str = include_str!("../../../../../NOTICE");
 /// Starts a line that lists files of the site.
 const LICENCE_FILES: &str = "Licence text: ";
 
 pub fn view() -> AnyView {
-    let dialog = NodeRef::<Dialog>::new();
-    view! {
-        <button type="button" class="quiet" on:click=move |_| _ = dialog.get().map(|dialog| dialog.show_modal())>
-            "Credits"
-        </button>
-        <dialog node_ref=dialog aria-labelledby="credits" closedby="any">
-            <header>
-                <h2 id="credits">"Credits and licences"</h2>
-                {icon_button("close", "Close", move || _ = dialog.get().map(|dialog| dialog.close()))}
-            </header>
-            {NOTICE.replace('\r', "").split("\n\n").map(credit).collect_view()}
-        </dialog>
-    }
-    .into_any()
+    let credits = NOTICE.replace('\r', "").split("\n\n").map(credit).collect_view();
+    dialog("Credits", "Credits and licences", || (), credits.into_any())
 }
 
 fn credit(paragraph: &str) -> AnyView {

@@ -44,10 +44,12 @@ fn strip(studio: Studio, track: usize, name: String) -> AnyView {
 }
 
 fn instrument(studio: Studio, track: usize, part: &str) -> AnyView {
-    // The parts are pitched, so the drum kit is not offered.
-    let all: Vec<_> = Instrument::all().filter(|instrument| *instrument != Instrument::Drums).collect();
-    let chosen = studio.song(|song| song.tracks[track].instrument);
-    let option = |instrument: &Instrument| view! { <option selected=*instrument == chosen>{instrument.name()}</option> };
+    let chosen = Memo::new(move |_| studio.song(|song| song.tracks.get(track).map(|track| track.instrument)));
+    // A drum kit's notes make no sense on another instrument, nor a tune on the kit.
+    let is_kit = chosen.get() == Some(Instrument::Drums);
+    let all: Vec<_> =
+        Instrument::all().filter(|&instrument| (instrument == Instrument::Drums) == is_kit).collect();
+    let option = |&instrument: &Instrument| view! { <option prop:selected=move || chosen.get() == Some(instrument)>{instrument.name()}</option> };
     let families = all
         .chunk_by(|one, next| one.family() == next.family())
         .map(|family| view! { <optgroup label=family[0].family()>{family.iter().map(option).collect_view()}</optgroup> })

@@ -4,7 +4,9 @@ mod activity;
 mod back_end;
 mod brief;
 mod canvas;
+mod compare;
 mod credits;
+mod fields;
 mod mixer;
 mod roll;
 mod shortcuts;
@@ -13,6 +15,7 @@ mod stage;
 mod theme;
 mod transport;
 mod widgets;
+mod workbench;
 
 use leptos::prelude::*;
 
@@ -25,6 +28,7 @@ pub fn page(studio: Studio) -> impl IntoView {
         <header class="masthead">
             <h1>"Cavatina"</h1>
             <p>"Compose a song. Place it around your head."</p>
+            {compare::view(studio)}
             {credits::view()}
             {theme.switch()}
         </header>
@@ -49,8 +53,9 @@ fn parts(studio: Studio, part: impl Fn(usize, String) -> AnyView + Send + 'stati
     }
 }
 
-/// The CSS colour of a part.
+const PART_COLOURS: [&str; 5] =
+    ["var(--part-1)", "var(--part-2)", "var(--part-3)", "var(--part-4)", "var(--part-5)"];
+
 fn part_colour(track: usize) -> &'static str {
-    const COLOURS: [&str; 3] = ["var(--part-1)", "var(--part-2)", "var(--part-3)"];
-    COLOURS[track % COLOURS.len()]
+    PART_COLOURS[track % PART_COLOURS.len()]
 }

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::{activity, roll::Roll, theme::Theme, transport, widgets::icon};
+use super::{activity, roll::Roll, theme::Theme, transport, widgets::icon, workbench};
 use crate::{browser::state::Studio, words};
 
 pub fn view(studio: Studio, theme: Theme) -> AnyView {
@@ -12,7 +12,7 @@ pub fn view(studio: Studio, theme: Theme) -> AnyView {
         Some(key) => format!("Cavatina in {}", words::engraved(&key.to_string())),
         None => "A new song".into(),
     };
-    let facts = Memo::new(move |_| key.get().and_then(|_| facts(studio)));
+    let facts = Memo::new(move |_| key.get().map(|_| facts(studio)));
     let waiting = Memo::new(move |_| !studio.is_complete());
     let empty = Memo::new(move |_| !studio.is_playable());
     view! {
@@ -38,13 +38,15 @@ pub fn view(studio: Studio, theme: Theme) -> AnyView {
                 {activity::view(studio)}
             </div>
             {transport::view(studio, roll)}
+            {workbench::view(studio)}
         </section>
     }
     .into_any()
 }
 
-fn facts(studio: Studio) -> Option<String> {
-    let seed = studio.composer.brief.read().as_ref()?.seed;
-    let tempo = studio.song(|song| song.tempos.first().copied())?.bpm();
-    Some(format!("Seed {seed} · {} BPM · {}", (tempo * 10.0).round() / 10.0, words::bars(studio.bars())))
+fn facts(studio: Studio) -> String {
+    let origin = studio.composer.seed.get().map_or("From a file".into(), |seed| format!("Seed {seed}"));
+    let (tempo, meter) =
+        studio.song(|song| (song.tempos.first().map_or(120.0, |tempo| tempo.bpm()), song.meter_at(0)));
+    format!("{origin} · {} BPM · {meter} · {}", (tempo * 10.0).round() / 10.0, words::bars(studio.bars()))
 }

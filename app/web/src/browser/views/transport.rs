@@ -11,12 +11,13 @@ use crate::{browser::state::Studio, words};
 const ZOOM_STEP: f64 = 1.5;
 
 pub fn view(studio: Studio, roll: Roll) -> AnyView {
+    let marks = studio.settings.marks_faults;
     let running = Memo::new(move |_| studio.playback.is_running());
     let empty = Memo::new(move |_| !studio.is_playable());
     let now = Memo::new(move |_| studio.playback.seconds.get().floor());
     let length = Memo::new(move |_| studio.seconds());
     let times = move || [now, length].map(|seconds| words::clock(seconds.get()));
-    let percent = move |bars: f64| format!("{:.2}%", 100.0 * bars / f64::from(studio.bars().max(1)));
+    let percent = move |bars: f64| format!("{:.2}%", 100.0 * bars / roll.bars().max(1.0));
     view! {
         <div class="transport">
             <button
@@ -52,6 +53,7 @@ pub fn view(studio: Studio, roll: Roll) -> AnyView {
                 />
             </div>
             <div class="tools">
+                {toggle(icon("flag").into_any(), "Mark notes that break a rule".into(), marks.into(), move |on| marks.set(on))}
                 {toggle(icon("follow").into_any(), "Follow the music".into(), roll.follow.into(), move |on| roll.follow.set(on))}
                 {icon_button("minus", "Zoom out", move || roll.zoom(1.0 / ZOOM_STEP, 0.0))}
                 {icon_button("plus", "Zoom in", move || roll.zoom(ZOOM_STEP, 0.0))}

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use leptos::prelude::*;
+use leptos::{html::Dialog, prelude::*};
 
 /// A symbol of `icons.svg`.
 pub fn icon(name: &str) -> impl IntoView + use<> {
@@ -14,6 +14,31 @@ pub fn icon_button(name: &'static str, label: &'static str, press: impl Fn() + '
         <button type="button" class="tool" aria-label=label title=label on:click=move |_| press()>
             {icon(name)}
         </button>
+    }
+    .into_any()
+}
+
+/// A button called `name`, and the dialog that it opens.
+pub fn dialog(
+    name: &'static str,
+    title: &'static str,
+    on_open: impl Fn() + 'static,
+    body: AnyView,
+) -> AnyView {
+    let dialog = NodeRef::<Dialog>::new();
+    let open = move |_| {
+        on_open();
+        _ = dialog.get().map(|dialog| dialog.show_modal());
+    };
+    view! {
+        <button type="button" class="quiet" on:click=open>{name}</button>
+        <dialog node_ref=dialog aria-label=title closedby="any">
+            <header>
+                <h2>{title}</h2>
+                {icon_button("close", "Close", move || _ = dialog.get().map(|dialog| dialog.close()))}
+            </header>
+            {body}
+        </dialog>
     }
     .into_any()
 }

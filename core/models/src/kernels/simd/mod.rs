@@ -12,6 +12,7 @@ use crate::{
 pub struct Simd;
 
 /// A row-major matrix.
+#[derive(Clone)]
 pub struct Rows {
     pub values: Vec<f32>,
     columns: usize,
@@ -78,7 +79,7 @@ impl Kernels for Simd {
     }
 
     fn norm(&self, x: &Rows) -> Rows {
-        let mut normed = self.rows(x.values.clone(), x.columns);
+        let mut normed = x.clone();
         for row in normed.iter_mut() {
             let scale = inverse_rms(row);
             row.iter_mut().for_each(|value| *value *= scale);
@@ -94,6 +95,14 @@ impl Kernels for Simd {
     fn add(&self, mut a: Rows, b: Rows) -> Rows {
         super::add_to(&mut a.values, &b.values);
         a
+    }
+
+    fn gate(&self, mut gates: Rows, cell: &Rows) -> [Rows; 2] {
+        let (mut output, mut cell) = (cell.clone(), cell.clone());
+        for ((gates, cell), output) in gates.iter_mut().zip(cell.iter_mut()).zip(output.iter_mut()) {
+            super::gate::open(gates, cell, output);
+        }
+        [output, cell]
     }
 
     fn attend<'a>(

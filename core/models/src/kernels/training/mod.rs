@@ -2,6 +2,7 @@
 
 mod attention;
 mod fused;
+mod lstm;
 mod view;
 
 use std::cell::RefCell;
@@ -133,6 +134,12 @@ impl Kernels for Training {
 
     fn add(&self, a: Tensor<2>, b: Tensor<2>) -> Tensor<2> {
         self.plain.add(a, b)
+    }
+
+    fn gate(&self, gates: Tensor<2>, cell: &Tensor<2>) -> [Tensor<2>; 2] {
+        let [_, width] = cell.dims();
+        let both = fused([&gates, cell], |[gates, before]| lstm::gate(&gates, before));
+        [0, width].map(|start| both.clone().narrow(1, start, width))
     }
 
     fn dropout(&self, x: Tensor<2>) -> Tensor<2> {

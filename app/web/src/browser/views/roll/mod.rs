@@ -2,12 +2,12 @@
 
 mod paint;
 
-use cavatina_song::Song;
+use cavatina_song::{BarRange, Song, Tick};
 use leptos::{
     ev::{PointerEvent, WheelEvent},
     prelude::*,
 };
-use paint::{KEYS_WIDTH, Palette, Picture};
+use paint::{KEYS_WIDTH, NOTES_TOP, Palette, Picture, SECTIONS};
 use web_sys::Element;
 
 use super::{canvas::Surface, theme::Theme};
@@ -25,7 +25,6 @@ pub struct Roll {
     surface: Surface,
     palette: Memo<Palette>,
     extent: Memo<Extent>,
-    bars: Memo<u32>,
     pub viewport: RwSignal<Viewport>,
     pub follow: RwSignal<bool>,
 }
@@ -35,6 +34,7 @@ struct Press {
     x: f64,
     first_bar: f64,
     has_moved: bool,
+    y: f64,
 }
 
 impl Roll {
@@ -49,12 +49,11 @@ impl Roll {
                 Palette::new(|colour| surface.resolve(colour).unwrap_or_default())
             }),
             extent: Memo::new(move |_| studio.song(Extent::of)),
-            bars: Memo::new(move |_| studio.bars()),
             viewport: RwSignal::default(),
             follow: RwSignal::new(true),
         };
         Effect::new(move || {
-            studio.composer.brief.track();
+            studio.composer.seed.track();
             roll.follow.set(true);
         });
         Effect::new(move || {
@@ -69,8 +68,33 @@ impl Roll {
         roll
     }
 
-    fn bars(self) -> f64 {
-        self.bars.get().into()
+    pub fn bars(self) -> f64 {
+        f64::from(self.studio.length()) / f64::from(self.studio.bar_ticks())
+    }
+
+    fn tick_at(self, x: f64) -> Tick {
+        (self.viewport.get().bar(x) * f64::from(self.studio.bar_ticks())) as Tick
+    }
+
+    /// Chooses the bars that hold these two ticks, and those between.
+    fn select(self, ticks: [Tick; 2]) {
+        let bar = |tick| {
+            (self.studio.barlines.read().partition_point(|&start| start <= tick) as u32)
+                .min(self.studio.bars())
+        };
+        let [one, other] = ticks.map(bar);
+        if self.studio.is_complete() {
+            self.studio.selection.set(BarRange { first: one.min(other), last: one.max(other) }.to_string());
+        }
+    }
+
+    fn select_section(self, tick: Tick) {
+        let ends = self.studio.song(|song| {
+            let next = song.sections.partition_point(|section| section.tick <= tick);
+            let end = song.sections.get(next).map_or(song.length, |section| section.tick);
+            Some([song.sections[..next].last()?.tick, end.saturating_sub(1)])
+        });
+        self.select(ends.unwrap_or([tick; 2]));
     }
 
     pub fn zoom(self, factor: f64, x: f64) {
@@ -88,8 +112,7 @@ impl Roll {
     }
 
     fn seek_to(self, x: f64) {
-        let tick = self.viewport.get().bar(x) * f64::from(self.studio.bar_ticks());
-        self.studio.seek(self.studio.song(Song::tempo_map).seconds(tick as u32));
+        self.studio.seek(self.studio.song(Song::tempo_map).seconds(self.tick_at(x)));
     }
 
     fn on_wheel(self, event: WheelEvent) {
@@ -111,15 +134,30 @@ impl Roll {
         let watch_all = move || {
             watch();
             // Reading a memo, unlike tracking it, also brings it up to date.
-            _ = (self.palette.read(), self.extent.get(), self.bars.get());
+            _ = (self.palette.read(), self.extent.get(), self.studio.barlines.read());
         };
         surface.paint_when(watch_all, move |context, size| {
             let (studio, palette) = (self.studio, &self.palette.get());
-            let (view, extent, bars) = (self.viewport.get(), self.extent.get(), self.bars.get());
+            let (view, extent, barlines) = (self.viewport.get(), self.extent.get(), &studio.barlines.get());
+            let selection = studio.selected_bars().ok().flatten();
+            let weights = studio.settings.draft.read().picked.rule_weights;
+            let marked_rules = weights.map(|weight| weight > 0.0 && studio.settings.marks_faults.get());
             let (bar_ticks, playhead) =
                 (studio.bar_ticks().into(), studio.is_playable().then(|| studio.playhead()));
             studio.project(|project| {
-                paint(&Picture { context, size, palette, project, view, extent, bars, bar_ticks, playhead });
+                paint(&Picture {
+                    context,
+                    size,
+                    palette,
+                    project,
+                    view,
+                    extent,
+                    barlines,
+                    bar_ticks,
+                    playhead,
+                    selection,
+                    marked_rules,
+                });
             });
         });
     }
@@ -128,6 +166,9 @@ impl Roll {
         let watch = move || {
             self.viewport.track();
             self.studio.playhead();
+            self.studio.selection.track();
+            self.studio.settings.marks_faults.track();
+            self.studio.settings.draft.track();
         };
         self.paint_on(self.surface, watch, |picture| picture.roll());
 
@@ -140,6 +181,7 @@ impl Roll {
                     x: x_of(&event),
                     first_bar: self.viewport.get().first_bar,
                     has_moved: false,
+                    y: event.offset_y().into(),
                 }));
             }
         };
@@ -148,14 +190,17 @@ impl Roll {
             let moved = x_of(&event) - start.x;
             if start.has_moved || moved.abs() > DRAG_THRESHOLD {
                 press.set_value(Some(Press { has_moved: true, ..start }));
-                self.scroll_to(start.first_bar - moved / self.viewport.get().bar_width);
+                if start.y < NOTES_TOP {
+                    self.select([start.x, x_of(&event)].map(|x| self.tick_at(x)));
+                } else {
+                    self.scroll_to(start.first_bar - moved / self.viewport.get().bar_width);
+                }
             }
         };
-        let on_up = move |_| {
-            if let Some(Press { x, has_moved: false, .. }) = press.get_value().filter(|press| press.x >= 0.0)
-            {
-                self.seek_to(x);
-            }
+        let on_up = move |_| match press.get_value().filter(|press| press.x >= 0.0 && !press.has_moved) {
+            Some(Press { x, y, .. }) if SECTIONS.contains(&y) => self.select_section(self.tick_at(x)),
+            Some(Press { x, .. }) => self.seek_to(x),
+            None => {}
         };
         let notes = move || format!("Piano roll with {} notes", self.extent.get().notes);
         view! {

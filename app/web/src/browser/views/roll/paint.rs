@@ -2,20 +2,21 @@
 
 use std::ops::Range;
 
-use cavatina_song::{Key, Project, Role, Tick};
+use cavatina_compose::theory;
+use cavatina_song::{BarRange, Instrument, Key, Project, Role, Rule, Tick};
 use web_sys::CanvasRenderingContext2d;
 
 use crate::{
-    browser::views::{canvas::Size, part_colour},
+    browser::views::{PART_COLOURS, canvas::Size},
     viewport::{Extent, Viewport},
     words,
 };
 
 pub const KEYS_WIDTH: f64 = 36.0;
-const SECTIONS: Range<f64> = 0.0..24.0;
+pub const SECTIONS: Range<f64> = 0.0..24.0;
 const CHORDS: Range<f64> = 24.0..46.0;
 const BAR_NUMBERS: Range<f64> = 46.0..62.0;
-const NOTES_TOP: f64 = 62.0;
+pub const NOTES_TOP: f64 = 62.0;
 /// The overview draws an even sample of a song that has more notes than this.
 const OVERVIEW_NOTES: usize = 2500;
 
@@ -27,23 +28,16 @@ pub struct Palette {
     shade: String,
     white_key: String,
     black_key: String,
-    parts: [String; 3],
+    danger: String,
+    parts: [String; PART_COLOURS.len()],
 }
 
 impl Palette {
     pub fn new(resolve: impl Fn(&str) -> String) -> Self {
         let named = |name| resolve(&format!("var(--{name})"));
-        let [ink, soft, line, shade, white_key, black_key] =
-            ["ink", "soft", "line", "shade", "white-key", "black-key"].map(named);
-        Self {
-            ink,
-            soft,
-            line,
-            shade,
-            white_key,
-            black_key,
-            parts: [0, 1, 2].map(|track| resolve(part_colour(track))),
-        }
+        let [ink, soft, line, shade, white_key, black_key, danger] =
+            ["ink", "soft", "line", "shade", "white-key", "black-key", "danger"].map(named);
+        Self { ink, soft, line, shade, white_key, black_key, danger, parts: PART_COLOURS.map(&resolve) }
     }
 
     fn part(&self, track: usize) -> &str {
@@ -59,10 +53,13 @@ pub struct Picture<'a> {
     pub view: Viewport,
     pub extent: Extent,
     /// With those still to be written.
-    pub bars: u32,
+    pub barlines: &'a [Tick],
     pub bar_ticks: f64,
     /// In bars.
     pub playhead: Option<f64>,
+    pub selection: Option<BarRange>,
+    /// For each [`Rule`], whether the melody notes that break it are marked.
+    pub marked_rules: [bool; Rule::COUNT],
 }
 
 fn is_black(pitch: u8) -> bool {
@@ -75,7 +72,9 @@ impl Picture<'_> {
         self.grid();
         self.sections();
         self.chords();
+        self.selection();
         self.notes();
+        self.faults();
         if let Some(playhead) = self.playhead {
             self.colour(&self.palette.ink, 1.0);
             self.context.fill_rect(
@@ -90,7 +89,7 @@ impl Picture<'_> {
 
     pub fn overview(&self) {
         let Size { width, height } = self.size;
-        let scale = width / (f64::from(self.bars.max(1)) * self.bar_ticks);
+        let scale = width / f64::from(self.length().max(1));
         let stride = self.extent.notes.div_ceil(OVERVIEW_NOTES).max(1);
         for (index, track) in self.project.song.tracks.iter().enumerate().rev() {
             self.colour(self.palette.part(index), 0.9);
@@ -122,6 +121,10 @@ impl Picture<'_> {
 
     fn x(&self, tick: Tick) -> f64 {
         KEYS_WIDTH + self.view.x(f64::from(tick) / self.bar_ticks)
+    }
+
+    fn length(&self) -> Tick {
+        self.barlines.last().copied().unwrap_or(0)
     }
 
     fn row_height(&self) -> f64 {
@@ -159,20 +162,22 @@ impl Picture<'_> {
         for pitch in (self.extent.lowest..=self.extent.highest).filter(|pitch| is_black(*pitch)) {
             self.context.fill_rect(0.0, self.y(pitch), width, self.row_height());
         }
-        let beats = self.project.song.meter_at(0).beats;
         let numbered_every = if self.view.bar_width < 32.0 { 4 } else { 1 };
         self.font(500, 10);
-        for bar in self.view.first_bar as u32..=self.view.bar(self.view.width) as u32 {
-            let x = |beat: u8| {
-                (KEYS_WIDTH + self.view.x(f64::from(bar) + f64::from(beat) / f64::from(beats))).round()
-            };
+        let shown = self.ticks_shown();
+        for (bar, (ticks, meter)) in
+            self.project.song.bars(shown.end).enumerate().skip_while(|(_, bar)| bar.0.end < shown.start)
+        {
+            let beats = Tick::from(meter.beats);
+            let x =
+                |beat: Tick| self.x(ticks.start.saturating_add(ticks.len() as Tick / beats * beat)).round();
             self.colour(&self.palette.line, 1.0);
             self.context.fill_rect(x(0), BAR_NUMBERS.start, 1.0, height);
             if self.view.bar_width >= 48.0 {
                 self.context.set_global_alpha(0.35);
                 (1..beats).for_each(|beat| self.context.fill_rect(x(beat), NOTES_TOP, 1.0, height));
             }
-            if bar % numbered_every == 0 && (bar < self.bars || self.bars == 0) {
+            if bar % numbered_every == 0 && (ticks.start < self.length() || self.length() == 0) {
                 self.colour(&self.palette.soft, 1.0);
                 self.text(&(bar + 1).to_string(), x(0) + 5.0, BAR_NUMBERS);
             }
@@ -183,14 +188,16 @@ impl Picture<'_> {
 
     fn sections(&self) {
         self.font(600, 11);
-        let end = self.bars * self.bar_ticks as Tick;
-        for (section, span) in self.spans(&self.project.song.sections, |section| section.tick, end) {
+        for (section, span) in self.spans(&self.project.song.sections, |section| section.tick, self.length())
+        {
             let left = span.start.max(KEYS_WIDTH);
-            self.colour(&self.palette.ink, if section.role == Role::Chorus { 0.16 } else { 0.07 });
+            self.colour(&self.palette.ink, if section.theme.role() == Role::Chorus { 0.16 } else { 0.07 });
             self.rounded(left, SECTIONS.start + 2.0, span.end - left - 2.0, SECTIONS.end - 4.0, 5.0);
-            if span.end - left > 16.0 + 6.0 * section.role.name().len() as f64 {
+            let name = section.theme.name();
+            let fits = span.end - left > 16.0 + 6.0 * name.len() as f64;
+            if span.end - left > 20.0 {
                 self.colour(&self.palette.ink, 1.0);
-                self.text(section.role.name(), left + 7.0, SECTIONS);
+                self.text(&if fits { name } else { section.theme.0.into() }, left + 7.0, SECTIONS);
             }
         }
     }
@@ -211,6 +218,36 @@ impl Picture<'_> {
         }
     }
 
+    fn selection(&self) {
+        let Some(BarRange { first, last }) = self.selection else { return };
+        let [left, right] = [first - 1, last]
+            .map(|bar| self.x(self.barlines.get(bar as usize).copied().unwrap_or(self.length())));
+        self.colour(self.palette.part(0), 0.12);
+        self.context.fill_rect(left, BAR_NUMBERS.start, right - left, self.size.height);
+        self.context.set_global_alpha(0.9);
+        self.context.fill_rect(left, NOTES_TOP - 2.0, right - left, 2.0);
+    }
+
+    fn faults(&self) {
+        let (melody, shown) = (&self.project.song.tracks[0].events.notes, self.ticks_shown());
+        let index = |tick: Tick| melody.partition_point(|note| note.start < tick);
+        self.colour(&self.palette.danger, 1.0);
+        self.font(600, 10);
+        let mut free_from = 0.0;
+        for index in (index(shown.start)..index(shown.end)).filter(|_| self.marked_rules.contains(&true)) {
+            let Some(rule) = theory::broken_by(melody, index).find(|&rule| self.marked_rules[rule as usize])
+            else {
+                continue;
+            };
+            let (x, y) = (self.x(melody[index].start), self.y(melody[index].pitch));
+            self.rounded(x, y - 8.0, 6.0, 6.0, 3.0);
+            if x >= free_from {
+                self.text(&rule.to_string(), x, y - 22.0..y - 8.0);
+                free_from = x + 48.0;
+            }
+        }
+    }
+
     fn notes(&self) {
         let now = self.playhead.map(|bars| (bars * self.bar_ticks) as Tick).filter(|tick| *tick > 0);
         let height = (self.row_height() - 0.5).max(2.5);
@@ -219,7 +256,8 @@ impl Picture<'_> {
             self.colour(self.palette.part(index), 1.0);
             for note in self.extent.notes_during(&track.events.notes, self.ticks_shown()) {
                 let (x, y) = (self.x(note.start), self.y(note.pitch));
-                let width = (self.x(note.end()) - x - 0.5).max(2.5);
+                let end = if track.instrument == Instrument::Drums { note.start } else { note.end() };
+                let width = (self.x(end) - x - 0.5).max(2.5);
                 if now.is_some_and(|now| (note.start..note.end()).contains(&now)) {
                     self.context.set_global_alpha(0.35 * heard);
                     self.rounded(x - 3.0, y - 3.0, width + 6.0, height + 6.0, 5.0);
