@@ -16,6 +16,8 @@ use crate::{
 
 /// Nats that a chord loses when the whole of a given melody lies outside it.
 const DISCORD_COST: f32 = 7.0;
+/// Nats in favour of the beats of triple time. The network has seen little of it, and brings the syncopations of 4/4.
+const TRIPLE_BEAT_PULL: f32 = 1.0;
 
 pub struct Rules<'a> {
     pub cursor: &'a Cursor,
@@ -34,6 +36,12 @@ impl Rules<'_> {
         let forbidding = |allowed: bool| if allowed { 0.0 } else { f32::NEG_INFINITY };
         let mut leanings: Vec<f32> = self.allowed(draft, field).into_iter().map(forbidding).collect();
         fullness::lean(self.cursor, draft, field, self.script.urge, &mut leanings);
+        if field == Field::Onset && draft.kind().is_note() && self.cursor.plan().meter.beats == 3 {
+            leanings
+                .iter_mut()
+                .step_by(STEPS_PER_QUARTER as usize)
+                .for_each(|lean| *lean += TRIPLE_BEAT_PULL);
+        }
         if !self.harmonizes() {
             return leanings;
         }

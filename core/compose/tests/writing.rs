@@ -34,7 +34,7 @@ impl Predictor for Noise {
         let classes = (0..field.classes()).cycle().take(field.classes() * self.branches.max(1));
         let leaning = |class: usize| match field {
             Field::Kind if class == Kind::End as usize => self.haste,
-            Field::Kind if class == Kind::Melody as usize => 3.0,
+            Field::Kind if class == Kind::Melody as usize => 5.0,
             // Early onsets leave room for more notes.
             Field::Onset => class as f32 / -2.0,
             Field::Length => class as f32 / -4.0,

@@ -112,12 +112,12 @@ impl FromStr for Progression {
         let mut bars: Vec<Vec<Chord>> = Vec::new();
         let mut latest = None;
         for bar in text.split(['|', '\n']) {
+            // A colon beside a barline is a repeat sign, and the chords repeat anyway.
+            let bar = bar.trim_matches(':').replace("6/9", "6");
             if let (Some(before), "%") = (bars.last(), bar.trim()) {
                 bars.push(before.clone());
                 continue;
             }
-            // A colon beside a barline is a repeat sign, and the chords repeat anyway.
-            let bar = bar.trim_matches(':').replace("6/9", "6");
             let words = bar.split(|sign: char| sign.is_whitespace() || ",;–—".contains(sign));
             let mut chords = Vec::new();
             for word in words.flat_map(without_hyphens).filter(|word| !matches!(*word, "" | "-")) {

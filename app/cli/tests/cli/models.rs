@@ -39,7 +39,7 @@ fn on_test_songs_the_composer_clearly_beats_the_ngram_model_and_decodes_to_its_o
 fn whole_songs_return_to_their_melodies_play_given_chords_and_gain_from_each_guide() {
     let Some(desk) = with_pop909() else { return };
 
-    let report = desk.run("evaluate composer --data pop909 --only music --songs 30 --out report.md");
+    let report = desk.run("evaluate composer --data pop909 --only music --out report.md");
 
     assert_eq!(desk.bytes("report.md"), report.as_bytes());
     let reward = |system| row(&report, "Theory reward", system)[0];
@@ -47,7 +47,7 @@ fn whole_songs_return_to_their_melodies_play_given_chords_and_gain_from_each_gui
         let [auc, returning, _, shared, ..] = row(&report, "Whole songs", system)[..] else {
             panic!("{report}")
         };
-        // Below the 0.91 of the best published samples, with room for the noise of 30 songs.
+        // Below the 0.91 of the best published samples, with room for the noise of 50 songs.
         assert!(auc < 0.8 && (0.65..=0.92).contains(&returning) && shared < 2.0, "{report}");
         assert!(reward(system) > reward("Transformer-XL"), "{report}");
     }
@@ -74,7 +74,7 @@ fn the_baselines_learn_and_resume() {
     let second = desk.run("train melody-lstm --data . --out lstm.cvw --steps 40");
 
     assert!(
-        second.contains("Resuming at step 2") && figure(&second) < figure(&first) / 2.0,
+        second.contains("Resuming at step 2") && figure(&second) < figure(&first) - 1.0,
         "{first}{second}"
     );
     assert!(

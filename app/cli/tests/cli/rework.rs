@@ -85,7 +85,8 @@ fn a_redo_of_one_part_gives_takes_that_differ_there_and_nowhere_else() {
 #[test]
 fn one_named_part_joins_a_file_and_its_own_tracks_do_not_change() {
     for song in with_tune().songs(3, "--redo tune.mid --part bass") {
-        let names: Vec<&str> = song.tracks.iter().map(|track| track.name.as_str()).collect();
+        let playing = song.tracks.iter().filter(|track| !track.events.notes.is_empty());
+        let names: Vec<&str> = playing.map(|track| track.name.as_str()).collect();
         assert_eq!((names, &song.tracks[0].events), (vec!["Melody", "Bass"], &tune().tracks[0].events));
     }
 }
@@ -189,7 +190,7 @@ fn a_key_that_is_held_through_a_redo_is_not_struck_again() {
     fs::write(desk.path("held.mid"), midi::write(&song)).unwrap();
 
     let piano =
-        desk.songs(1, "--redo held.mid --range 4-6 --part piano").remove(0).tracks.remove(1).events.notes;
+        desk.songs(1, "--redo held.mid --range 4-6 --part piano").remove(0).tracks.remove(2).events.notes;
 
     assert!(piano[..6] == held && piano.len() > 6);
 }

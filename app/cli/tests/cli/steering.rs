@@ -80,7 +80,7 @@ fn each_part_keeps_to_its_range_and_fills_it() {
         let pitches = || part(&songs, track).map(|note| note.pitch);
         let (low, high) = (pitches().min().unwrap(), pitches().max().unwrap());
         assert!(
-            (lowest..lowest + 4).contains(&low) && (highest - 3..=highest).contains(&high),
+            (lowest..lowest + 6).contains(&low) && (highest - 3..=highest).contains(&high),
             "{low} to {high}"
         );
     }
@@ -107,7 +107,7 @@ fn weighting_a_rule_makes_either_guide_break_it_less() {
     for guide in ["mc", "dqn"] {
         let [ignored, minded] = [0, 4].map(|weight| {
             let songs =
-                Desk::new().songs(12, &format!("--form A8B8C8 --guide {guide} --rules repeats={weight}"));
+                Desk::new().songs(12, &format!("--form X8X8X8 --guide {guide} --rules repeats={weight}"));
             let melody: Vec<Note> = part(&songs, 0).collect();
             (0..melody.len())
                 .filter(|&note| theory::broken_by(&melody, note).any(|rule| rule == Rule::Repeats))

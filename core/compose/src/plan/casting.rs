@@ -3,7 +3,7 @@
 use cavatina_song::{Control, ControlKind, Ensemble, Instrument, Part, Song, Tick, Track};
 
 /// At equal volumes the one line of the melody is the softest part.
-const VOLUMES: [u8; 5] = [127, 96, 100, 120, 127];
+const VOLUMES: [u8; 5] = [127, 96, 100, 96, 108];
 
 /// An empty track for `part`, on its usual instrument.
 pub fn empty_track(part: Part) -> Track {

@@ -239,11 +239,11 @@ impl Commission {
         let second_bar = song.bars(self.end).nth(1).map_or(0, |(bar, _)| bar.len());
         let bars =
             || song.bars(self.end).skip_while(|(bar, _)| bar.start == 0 && 2 * bar.len() <= second_bar);
-        let opens_song = chords.bars().len() > 1
-            && bars()
-                .zip(chords.bars())
-                .take(4)
-                .all(|((bar, _), chords)| song.chord_at(bar.start) == chords.first().copied());
+        let opening = bars().zip(chords.bars().iter().cycle()).take(4);
+        let agrees: Vec<bool> = opening
+            .filter_map(|((bar, _), chords)| Some(song.chord_at(bar.start)? == *chords.first()?))
+            .collect();
+        let opens_song = !agrees.is_empty() && !agrees.contains(&false);
         let first = if opens_song || chords.bars().len() >= bars().count() { 0 } else { self.ticks.start };
         let mut changes = chords.looped(bars().filter(|(bar, _)| bar.start >= first))?;
         changes.retain(|change| self.ticks.contains(&change.tick));

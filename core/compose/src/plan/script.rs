@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// The share of a returning phrase's bars whose melody comes back note for note. The network varies the rest.
-const EXACT_RETURNS: f64 = 0.25;
+const EXACT_RETURNS: f64 = 0.5;
 /// The share of long phrases, and of short ones, whose halves start alike.
 const PERIODS: [f32; 2] = [0.6, 0.3];
 /// A song that names no sections is taken in phrases of this many bars.
