@@ -41,7 +41,7 @@ pub fn of_hidden_bars(weights: &Weights, songs: &[Score]) -> Table {
     let losses = gap_losses(weights, songs);
     let wins = losses.iter().filter(|[left, both]| both.per_event() < left.per_event()).count();
     let method = format!(
-        "Two bars in every twelve are hidden. Nats an event on those bars, with the music before them alone, and with \
+        "Two bars in every twelve are hidden and, as in a redo, not told which bars they repeat. Nats an event on those bars, with the music before them alone, and with \
          the two bars after them too. Two-way context is better on {wins} of {} songs.",
         songs.len()
     );

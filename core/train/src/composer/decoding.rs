@@ -68,13 +68,17 @@ pub fn decoded_losses(weights: &Weights, songs: &[Score], given: Given) -> Vec<L
 /// For each song, the losses on its hidden bars with the music before them alone, and with both sides.
 pub fn gap_losses(weights: &Weights, songs: &[Score]) -> Vec<[Losses; 2]> {
     let both = |song: &Score| {
-        let plain = Given::Plan.apply(song);
         let periods = song.bars.len() / GAP_PERIOD;
+        let is_hidden = |bar: usize| bar / GAP_PERIOD < periods && GAP.contains(&(bar % GAP_PERIOD));
+        let mut plain = Given::Plan.apply(song);
+        // As in a redo, a hidden bar is not shown the bar that it repeats.
+        for (index, bar) in plain.bars.iter_mut().enumerate() {
+            bar.plan.echo = bar.plan.echo.filter(|_| !is_hidden(index));
+        }
         let mut two_way = plain.clone();
         for start in (0..periods).rev().map(|period| period * GAP_PERIOD) {
             two_way.open_gap(start + GAP.start..start + GAP.end);
         }
-        let is_hidden = |bar: usize| bar / GAP_PERIOD < periods && GAP.contains(&(bar % GAP_PERIOD));
         [
             losses_where(weights, &plain, |cursor| is_hidden(cursor.block().bar)),
             losses_where(weights, &two_way, |cursor| matches!(cursor.plan().gap, Some(Gap::Inside { .. }))),
