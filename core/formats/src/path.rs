@@ -167,7 +167,10 @@ fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = (usize, StringRecord)
         (line + text.as_bytes()[byte..].iter().take_while(|&&byte| byte == b'\n').count(), row)
     });
     numbered.filter(|(_, row)| {
-        let is_comment = row.get(0).is_some_and(|cell| cell.starts_with('#')) && !Table::is_header(row);
+        // A spreadsheet's errors, such as #N/A, start like a comment too.
+        let is_error = |cell: &str| cell == "#N/A" || cell.ends_with(['!', '?']) && !cell.contains(' ');
+        let is_comment =
+            row.get(0).is_some_and(|cell| cell.starts_with('#') && !is_error(cell)) && !Table::is_header(row);
         !is_comment && row.iter().any(|cell| !cell.is_empty())
     })
 }

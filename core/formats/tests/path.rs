@@ -55,6 +55,7 @@ fn a_mistake_is_named_with_its_line() {
         ("0,0,0,1\r\n\r\n1,left,0,1", "line 3: the azimuth is 'left'"),
         ("0,x,y,z\n1,0,0,1", "line 1: the azimuth is 'x'"),
         ("0,0,0,1\n1,NaN,0,1", "line 2: the azimuth is 'NaN'"),
+        ("0,0,0,1\n#DIV/0!,0,0,1", "line 2: the seconds is '#DIV/0!'"),
         ("0,0,0\n", "line 1: the distance is missing"),
         ("0,0,0,1,5\n", "line 1: there are 5 values"),
         ("2,0,0,1\n1,0,0,1", "line 2: 1 s comes after 2 s"),
