@@ -91,7 +91,9 @@ test("without its module, WebGPU gives way to SIMD", async (t) => {
 test("a real adapter is timed against SIMD after the first song, and the faster writes the next", async (t) => {
   const { studio } = await open(t);
   const worker = await computeWorker(studio);
-  await worker.evaluate(() => Object.defineProperty(GPUAdapterInfo.prototype, "isFallbackAdapter", { value: false }));
+  await worker.evaluate(
+    () => void Object.defineProperty(GPUAdapterInfo.prototype, "isFallbackAdapter", { value: false }),
+  );
 
   await studio.compose({ bars: 16 });
 

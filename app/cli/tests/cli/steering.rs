@@ -88,8 +88,8 @@ fn each_part_keeps_to_its_range_and_fills_it() {
 
 #[test]
 fn moods_differ_in_mode_pace_and_touch() {
-    let [calm, happy, sad, energetic] =
-        ["calm", "happy", "sad", "energetic"].map(|mood| songs(&format!("--mood {mood}")));
+    let [calm, happy, sad, energetic] = ["calm", "happy", "sad", "energetic"]
+        .map(|mood| Desk::new().songs(16, &format!("--form A8B8 --mood {mood}")));
     let pace = |songs: &[Song]| part(songs, 2).count() as f64 / songs.iter().map(Song::seconds).sum::<f64>();
     let touch = |songs: &[Song]| mean(part(songs, 2).map(|note| note.velocity.into()));
 
