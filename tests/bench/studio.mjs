@@ -6,7 +6,7 @@ import { eventually, Studio } from "../harness/studio.mjs";
 
 const THREE_MINUTES = { bars: 72, tempo: 96 };
 const SEEDS = [1, 2, 3];
-const DRAG_MS = 15_000;
+const DRAG_MS = 10_000;
 
 export default async function ({ browser }) {
   const server = await serveFiles({ "/": SITE });
@@ -26,7 +26,7 @@ export default async function ({ browser }) {
       const times = await timesOfSong(studio);
       writing += (times.complete - times.pressed) / 1000 / SEEDS.length;
     }
-    const { longestTask, dropouts } = await dragWhileComposing(studio);
+    const { longestTask, dropouts } = await dragWhileComposing(studio, () => memory?.stop());
 
     const budget = (name, measured, limit, unit) => {
       return {
@@ -78,7 +78,8 @@ function timesOfSong(studio) {
   return eventually("the song", () => studio.page.evaluate(() => globalThis.song.complete && globalThis.song));
 }
 
-async function dragWhileComposing(studio) {
+/** Drags twice. The second time is traced, and the trace takes memory of its own, so `beforeTracing` comes between. */
+async function dragWhileComposing(studio, beforeTracing) {
   const { page } = studio;
   const dropouts = async () => Number((await studio.shows(/Dropouts (\d+)/))[1]);
   const before = await dropouts();
@@ -86,11 +87,16 @@ async function dragWhileComposing(studio) {
   await studio.pickUp("Melody");
   const [centre, edge] = [await studio.onStage(0, 0), await studio.onStage(0.6, 0)];
 
+  const drag = async (milliseconds) => {
+    for (const start = Date.now(); Date.now() - start < milliseconds; ) {
+      const [angle, radius] = [(Date.now() - start) / 300, edge.x - centre.x];
+      await page.mouse.move(centre.x + radius * Math.sin(angle), centre.y - radius * Math.cos(angle));
+    }
+  };
+  await drag(DRAG_MS);
+  beforeTracing();
   await page.tracing.start({ categories: ["-*", "disabled-by-default-devtools.timeline"] });
-  for (const start = Date.now(); Date.now() - start < DRAG_MS; ) {
-    const [angle, radius] = [(Date.now() - start) / 300, edge.x - centre.x];
-    await page.mouse.move(centre.x + radius * Math.sin(angle), centre.y - radius * Math.cos(angle));
-  }
+  await drag(DRAG_MS);
   const after = await dropouts();
   await studio.shows(/Writing bar/);
   const { traceEvents } = JSON.parse(Buffer.from(await page.tracing.stop()).toString());

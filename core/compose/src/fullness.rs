@@ -11,7 +11,7 @@ const SLACK: f32 = 0.25;
 const URGENCY: f32 = 1.5;
 const MOST_PRESSURE: f32 = 1.5;
 /// The miss in velocity that makes each louder class a nat likelier than the one below.
-const SOFTNESS_A_NAT: f32 = 16.0;
+const SOFTNESS_A_NAT: f32 = 30.0;
 /// Against a part that the plan leaves out of a phrase.
 const RESTING: f32 = -2.0;
 

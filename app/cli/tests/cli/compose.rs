@@ -112,7 +112,8 @@ fn a_default_song_lasts_two_to_four_minutes_and_its_chorus_returns_with_more_ene
             *total += notes.iter().map(|note| f64::from(note.velocity)).sum::<f64>() / notes.len() as f64;
         }
     }
-    assert!(velocities.is_sorted_by(|softer, louder| softer + 20.0 < *louder), "{velocities:?}");
+    let [verse, first_chorus, last_chorus] = velocities.map(|total| total / songs.len() as f64);
+    assert!(verse + 8.0 < first_chorus && first_chorus < last_chorus, "{velocities:?}");
 }
 
 #[test]

@@ -12,11 +12,11 @@ use crate::{
 };
 
 /// What each return of a theme adds to the piano's rank in density and to its velocity, twice at most.
-const GROWTH: (f32, u8) = (0.08, 6);
+const GROWTH: (f32, u8) = (0.08, 4);
 /// How far in rank a phrase may stray from its song.
 const SPREAD: f32 = 0.25;
-/// The network plays a little otherwise than it is told to. These ranks make up for it on the validation songs.
-const CORRECTIONS: [Ranks; 3] = [[-0.1, -0.1, 0.1], [-0.1, 0.0, 0.05], [0.02, 0.0, 0.1]];
+/// The network plays a little fuller and narrower than it is told to. These ranks make up for it.
+const CORRECTIONS: [Ranks; 3] = [[-0.1, -0.1, 0.1], [-0.1, 0.0, 0.05], [-0.1, 0.0, 0.15]];
 
 pub struct Textures<'a> {
     brief: &'a Brief,
@@ -53,7 +53,7 @@ impl<'a> Textures<'a> {
         let touch = match theme.role() {
             Role::Intro | Role::Verse | Role::Outro => 63,
             Role::Contrast | Role::Interlude => 71,
-            Role::Chorus => 76,
+            Role::Chorus => 78,
         } + GROWTH.1 * returns;
         Texture { mean_velocity: Some(touch), ..self.habits.at(plan, ranks) }
     }
