@@ -6,7 +6,7 @@ import { eventually, Studio } from "../harness/studio.mjs";
 
 const THREE_MINUTES = { bars: 72, tempo: 96 };
 const SEEDS = [1, 2, 3];
-const DRAG_MS = 10_000;
+const DRAG_MS = 6_000;
 
 export default async function ({ browser }) {
   const server = await serveFiles({ "/": SITE });
@@ -83,22 +83,23 @@ async function dragWhileComposing(studio, beforeTracing) {
   const { page } = studio;
   const dropouts = async () => Number((await studio.shows(/Dropouts (\d+)/))[1]);
   const before = await dropouts();
-  await studio.compose({ bars: 2000 });
-  await studio.pickUp("Melody");
   const [centre, edge] = [await studio.onStage(0, 0), await studio.onStage(0.6, 0)];
 
-  const drag = async (milliseconds) => {
-    for (const start = Date.now(); Date.now() - start < milliseconds; ) {
+  const drag = async () => {
+    await studio.compose({ bars: 2000 });
+    await studio.pickUp("Melody");
+    for (const start = Date.now(); Date.now() - start < DRAG_MS; ) {
       const [angle, radius] = [(Date.now() - start) / 300, edge.x - centre.x];
       await page.mouse.move(centre.x + radius * Math.sin(angle), centre.y - radius * Math.cos(angle));
     }
+    await page.mouse.up();
+    if (!(await studio.text()).includes("Writing bar")) throw new Error("the song was complete before the drag ended");
   };
-  await drag(DRAG_MS);
+  await drag();
   beforeTracing();
   await page.tracing.start({ categories: ["-*", "disabled-by-default-devtools.timeline"] });
-  await drag(DRAG_MS);
+  await drag();
   const after = await dropouts();
-  await studio.shows(/Writing bar/);
   const { traceEvents } = JSON.parse(Buffer.from(await page.tracing.stop()).toString());
 
   const thread = ({ pid, tid }) => `${pid} ${tid}`;
