@@ -169,7 +169,7 @@ impl Job<'_> {
 
 fn summary(seed: u64, song: &Song) -> String {
     let key = song.key.map(|key| key.to_string()).unwrap_or_default();
-    let tempo = song.tempos.first().map_or(120.0, |tempo| (tempo.bpm() * 100.0).round() / 100.0);
+    let tempo = (song.opening_bpm() * 100.0).round() / 100.0;
     let seconds = song.seconds().round() as u64;
     let form = Some(song.form()).filter(|form| (1..=40).contains(&form.0.len()));
     let form = form.map(|form| format!(", {form}")).unwrap_or_default();

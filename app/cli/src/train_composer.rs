@@ -22,8 +22,15 @@ pub struct Args {
     /// Written at each validation, and resumed from if it exists [default: beside the weights]
     #[arg(long, value_name = "FILE")]
     checkpoint: Option<PathBuf>,
-    /// Updates in the whole run, each on 16 segments of one window
-    #[arg(long, default_value_t = 5_000, value_parser = positive())]
+    /// Train on the graphics card, through wgpu
+    #[cfg(feature = "gpu")]
+    #[arg(long)]
+    gpu: bool,
+    /// Segments of one window in each update
+    #[arg(long, default_value_t = 16, value_parser = RangedU64ValueParser::<usize>::new().range(1..=256))]
+    batch: usize,
+    /// Updates in the whole run
+    #[arg(long, default_value_t = 4_000, value_parser = positive())]
     steps: usize,
     #[arg(long, value_name = "STEPS", default_value_t = 250, value_parser = positive())]
     validate_every: usize,
@@ -60,6 +67,10 @@ fn fraction(text: &str) -> Result<f64, &'static str> {
 pub fn run(args: Args) -> Result<()> {
     let checkpoint = args.checkpoint.clone().unwrap_or_else(|| args.out.with_extension("checkpoint"));
     let mut trainer = start(&args, &checkpoint)?;
+    #[cfg(feature = "gpu")]
+    if args.gpu {
+        trainer.move_to(cavatina_models::kernels::batched::graphics_card()?);
+    }
     let data = &args.data;
     let (training, validation) = (data.load(Split::Training)?, data.load(Split::Validation)?);
     let labels = if data.has_labels() { "with" } else { "without" };
@@ -111,6 +122,7 @@ fn start(args: &Args, checkpoint: &Path) -> Result<Trainer> {
     size.check()?;
     let recipe = Recipe {
         size,
+        batch: args.batch,
         learning_rate: args.learning_rate,
         weight_decay: args.weight_decay as f32,
         dropout: args.dropout as f32,

@@ -69,9 +69,9 @@ fn tail(field: Field) -> f32 {
 fn temperature(field: Field, adventurousness: f32) -> f32 {
     let (careful, bold) = match field {
         Field::Kind => (1.0, 1.0),
-        Field::Onset | Field::Length => (0.87, 1.1),
+        Field::Onset | Field::Length => (0.84, 1.07),
         Field::Velocity => (0.7, 0.9),
-        Field::Pitch | Field::Microtone => (0.75, 1.25),
+        Field::Pitch | Field::Microtone => (0.725, 1.225),
         Field::Chord | Field::Inversion => (0.8, 1.4),
     };
     careful + (bold - careful) * adventurousness

@@ -23,7 +23,7 @@ use crate::{
 const ROLLOUTS: usize = 4;
 /// Nats by which a unit of reward makes a rollout likelier to be kept. Always keeping the best, as the paper does,
 /// makes melodies narrower than real ones.
-const GREED: f32 = 4.0;
+const GREED: f32 = 1.5;
 /// The paper's is 1. A line was drawn by its probabilities already, and counting them again in full dulls it.
 const PROBABILITY_WEIGHT: f32 = 0.05;
 const MELODY_ATTEMPTS: usize = 8;
@@ -126,10 +126,11 @@ impl<'a> Writer<'a> {
             note.onset() >= busy_until && range.contains(self.cursor.plan().sounding(*note).into())
         };
         melody = melody.filter(|notes| notes.iter().all(fits));
+        melody = melody.filter(|notes| !self.completes_a_copy(notes));
         // A bar that returns was searched when it first came.
         let rollouts = if self.cursor.plan().echo.is_some() { 1 } else { self.rollouts };
         for _ in 0..MELODY_ATTEMPTS {
-            if melody.as_ref().is_some_and(|notes| !self.completes_a_copy(notes)) {
+            if melody.is_some() {
                 break;
             }
             let mut lines = self.draft(predictor, rollouts, Kind::Melody).await;
@@ -253,7 +254,7 @@ impl<'a> Writer<'a> {
             } else if is_checked {
                 0.2
             } else {
-                -0.1
+                -0.13
             };
             let class = choose(field, &logits, leanings, self.adventurousness + shift, self.random.random());
             drafts.iter_mut().for_each(|draft| draft[field] = class);

@@ -98,7 +98,7 @@ impl Layout for Config {
             add(format!("{layer}.down"), [width, 4 * width], Purpose::Residual);
         }
         for FieldShape { name, given, hidden, classes } in &self.vocabulary.fields {
-            add(format!("{name}.given"), [given.rows, *hidden], Purpose::Table { slots: given.slots });
+            add(format!("{name}.given"), [given.rows, *hidden], Purpose::Offsets);
             add(format!("{name}.state"), [*hidden, width], Purpose::Hidden);
             add(format!("{name}.scores"), [*classes, *hidden], Purpose::Output);
         }

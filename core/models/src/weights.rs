@@ -1,4 +1,4 @@
-//! The weights file: a network's configuration, and its matrices at eight bits a value.
+//! The weights file: a network's configuration, and its matrices as small whole numbers, deflated.
 
 use std::collections::BTreeMap;
 
@@ -7,6 +7,10 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use crate::composer::Config;
 
 const MAGIC: &[u8] = b"CVW1";
+/// Above the largest network that can be trained.
+const MOST_BYTES: usize = 1 << 28;
+/// Seven bits a value, as the eighth would only lengthen the download.
+const LARGEST_VALUE: f32 = 63.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
@@ -14,6 +18,8 @@ pub enum Purpose {
     Table {
         slots: usize,
     },
+    /// A table that is added to a layer's output. It starts at zero, and so stay the rows that are never read.
+    Offsets,
     Hidden,
     /// Writes to the residual stream.
     Residual,
@@ -44,8 +50,9 @@ pub struct Quantised {
 
 impl Quantised {
     pub fn new(values: &[f32], columns: usize) -> Self {
-        let scale =
-            |row: &[f32]| row.iter().fold(f32::MIN_POSITIVE, |peak, value| peak.max(value.abs() / 127.0));
+        let scale = |row: &[f32]| {
+            row.iter().fold(f32::MIN_POSITIVE, |peak, value| peak.max(value.abs() / LARGEST_VALUE))
+        };
         let scales: Vec<f32> = values.chunks(columns).map(scale).collect();
         let rows = values.chunks(columns).zip(&scales);
         let values = rows.flat_map(|(row, scale)| row.iter().map(move |value| (value / scale).round() as i8));
@@ -82,12 +89,17 @@ pub enum WeightsError {
 
 impl<C: Layout> Weights<C> {
     pub fn to_bytes(&self) -> Vec<u8> {
-        postcard::to_extend(self, MAGIC.to_vec()).expect("weights hold only sized lists and numbers")
+        let body = postcard::to_stdvec(self).expect("weights hold only sized lists and numbers");
+        [MAGIC, &miniz_oxide::deflate::compress_to_vec_zlib(&body, 9)].concat()
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, WeightsError> {
         let body = bytes.strip_prefix(MAGIC).ok_or(WeightsError::NotWeights)?;
-        postcard::from_bytes(body).ok().filter(Self::is_whole).ok_or(WeightsError::Damaged)
+        let body = miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(body, MOST_BYTES);
+        body.ok()
+            .and_then(|body| postcard::from_bytes(&body).ok())
+            .filter(Self::is_whole)
+            .ok_or(WeightsError::Damaged)
     }
 
     fn is_whole(&self) -> bool {

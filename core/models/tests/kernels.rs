@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use burn::tensor::{Device, Tensor};
 use cavatina_models::{
     composer::{Config, Decoder, FieldShape, Id, Lookup, Memory, Network, Segment, Size, Vocabulary},
-    kernels::{Kernels, plain::Plain, simd::Simd, training::Training},
+    kernels::{Kernels, batched::Batched, plain::Plain, simd::Simd, training::Training},
     lstm::{Lstm, Shape},
     weights::{Layout, Quantised, Weights, WeightsError},
 };
@@ -172,30 +172,45 @@ fn a_step_changes_later_scores_and_no_earlier_ones() {
     assert_ne!(before[110 * CLASSES..111 * CLASSES], after[110 * CLASSES..111 * CLASSES]);
 }
 
-/// Two pieces in one batch, one of them with a part-filled memory.
-fn gradients<K>(kernels: K, weights: &Weights) -> BTreeMap<String, Vec<f32>>
+/// Two pieces in one batch, of which the first has `remembered` steps behind it.
+fn gradients<K>(
+    kernels: K,
+    weights: &Weights,
+    remembered: usize,
+    steps: [usize; 2],
+) -> BTreeMap<String, Vec<f32>>
 where
     K: Kernels<Stored = Tensor<2>, Rows = Tensor<2>>,
 {
     let mut tensors = Training::new(0.0, 0).plain.tensors(weights);
     tensors.values_mut().for_each(|tensor| *tensor = tensor.clone().require_grad());
     let (network, ids) = (Network::new(kernels, weights.config.clone(), &tensors), random_ids());
-    let (mut first, mut second) = (Memory::default(), Memory::default());
-    network.states(&ids[..20 * SLOTS], &mut [Segment { steps: 20, memory: &mut first }]);
-    let mut segments =
-        [Segment { steps: 140, memory: &mut first }, Segment { steps: 10, memory: &mut second }];
-    let scores = network.scores(0, &network.states(&ids, &mut segments), &ids);
+    let mut memories = [Memory::default(), Memory::default()];
+    let mut segments = memories.each_mut().map(|memory| Segment { steps: remembered, memory });
+    network.states(&ids[SLOTS..][..2 * remembered * SLOTS], &mut segments);
+    *segments[1].memory = Memory::default();
+    segments.iter_mut().zip(steps).for_each(|(segment, steps)| segment.steps = steps);
+    let ids = &ids[..(steps[0] + steps[1]) * SLOTS];
+    let scores = network.scores(0, &network.states(ids, &mut segments), ids);
     let gradients = (scores.clone() * scores).sum().backward();
     tensors.into_iter().map(|(name, tensor)| (name, floats(tensor.grad(&gradients).unwrap()))).collect()
 }
 
 #[test]
-fn fused_gradients_equal_those_of_plain_operations() {
-    let weights = random_weights(2);
-    let expected = gradients(Training::new(0.0, 0).plain, &weights);
+fn fused_and_batched_gradients_equal_those_of_plain_operations() {
+    let (weights, plain) = (random_weights(2), Training::new(0.0, 0).plain);
+    let batched = Batched { plain: plain.clone(), dropout: 0.0 };
 
-    for (name, gradient) in gradients(Training::new(0.0, 0), &weights) {
-        assert_close(&gradient, &expected[&name], 1e-3);
+    let pairs = [
+        [
+            gradients(Training::new(0.0, 0), &weights, 20, [140, 10]),
+            gradients(plain.clone(), &weights, 20, [140, 10]),
+        ],
+        [gradients(batched, &weights, 32, [32, 32]), gradients(plain, &weights, 32, [32, 32])],
+    ];
+
+    for [got, expected] in pairs {
+        got.iter().for_each(|(name, gradient)| assert_close(gradient, &expected[name], 1e-3));
     }
 }
 

@@ -194,6 +194,10 @@ impl Song {
             .take_while(move |(ticks, _)| ticks.start < until)
     }
 
+    pub fn opening_bpm(&self) -> f32 {
+        self.tempos.first().unwrap_or(&TempoChange::DEFAULT).bpm()
+    }
+
     /// The sections as a form. It is empty unless one of them opens the song.
     pub fn form(&self) -> Form {
         let mut form = Form::default();

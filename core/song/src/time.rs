@@ -46,6 +46,9 @@ pub struct TempoChange {
 }
 
 impl TempoChange {
+    /// What MIDI assumes.
+    pub const DEFAULT: Self = Self { tick: 0, micros_per_quarter: 500_000 };
+
     pub fn from_bpm(tick: Tick, bpm: f32) -> Self {
         Self { tick, micros_per_quarter: (60e6 / f64::from(bpm)).round() as u32 }
     }
@@ -79,7 +82,11 @@ impl TempoMap {
     pub fn new(changes: &[TempoChange], ticks_per_quarter: u16) -> Self {
         let seconds_per_tick =
             |micros: u32| f64::from(micros.max(1)) / 1e6 / f64::from(ticks_per_quarter.max(1));
-        let mut last = Stretch { tick: 0.0, seconds: 0.0, seconds_per_tick: seconds_per_tick(500_000) };
+        let mut last = Stretch {
+            tick: 0.0,
+            seconds: 0.0,
+            seconds_per_tick: seconds_per_tick(TempoChange::DEFAULT.micros_per_quarter),
+        };
         let mut stretches = vec![last];
         for change in changes {
             let tick = f64::from(change.tick);

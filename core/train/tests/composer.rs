@@ -46,7 +46,7 @@ fn songs() -> Vec<Score> {
 
 fn trainer() -> Trainer {
     let size = Size { layers: 2, width: 32, heads: 2, window: 32 };
-    Trainer::new(Recipe { size, learning_rate: 0.01, weight_decay: 0.1, dropout: 0.1, seed: 5 })
+    Trainer::new(Recipe { size, batch: 16, learning_rate: 0.01, weight_decay: 0.1, dropout: 0.1, seed: 5 })
 }
 
 #[test]
@@ -105,4 +105,20 @@ fn a_resumed_run_goes_on_exactly_as_it_would_have() {
 
     assert_eq!(resumed.weights(), whole.weights());
     assert!(Trainer::resume(&checkpoint[..checkpoint.len() / 2]).is_err());
+}
+
+#[test]
+fn the_gpus_way_of_training_follows_the_cpus() {
+    let songs = songs();
+    let [mut on_cpu, mut batched] =
+        [(); 2].map(|()| Trainer::new(Recipe { dropout: 0.0, ..trainer().recipe }));
+    batched.move_to(burn::tensor::Device::flex());
+
+    for _ in 0..8 {
+        let [expected, got] = [&mut on_cpu, &mut batched].map(|trainer| trainer.advance(&songs, 8));
+        assert!(
+            got.events == expected.events && (got.per_event() - expected.per_event()).abs() < 1e-2,
+            "{got:?}"
+        );
+    }
 }

@@ -31,6 +31,8 @@ fn on_test_songs_the_composer_clearly_beats_the_ngram_model_and_decodes_to_its_o
         "{report}"
     );
     assert!((cached - with_plan).abs() < 1e-3, "{report}");
+    let [left_only, two_way] = row(&report, "Filling a gap", "Hidden bars")[..] else { panic!("{report}") };
+    assert!(two_way < left_only, "{report}");
 }
 
 #[test]

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use cavatina_song::{Meter, Note, Role, Song, Theme, Tick};
 
+use crate::plan::UNNAMED_PHRASE;
+
 /// Piano notes below this are the left hand's.
 const LEFT_HAND: u8 = 55;
-/// The phrases of a song that names no sections.
-const UNNAMED_BARS: Tick = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Energy {
@@ -47,7 +47,7 @@ impl Groove {
             twelfths.map(|at| i32::from(matches!(at, 4 | 8)) - i32::from(matches!(at, 3 | 6 | 9))).sum();
         let tempo_map = song.tempo_map();
         let starts_at = |tick: Tick| match song.sections.is_empty() {
-            true => (tick / length).is_multiple_of(UNNAMED_BARS),
+            true => ((tick / length) as usize).is_multiple_of(UNNAMED_PHRASE),
             false => song.sections.iter().any(|section| section.tick == tick),
         };
         let mut groove = Self {

@@ -9,4 +9,4 @@ mod stretch;
 mod texture;
 
 pub use commission::Commission;
-pub use script::{Landmark, Open, Script};
+pub use script::{Landmark, Open, Script, UNNAMED_PHRASE};

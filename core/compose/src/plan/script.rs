@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, ops::Range};
 
-use cavatina_song::{Brief, Key, Note, Part, PitchRange, Role, Theme};
+use cavatina_song::{Brief, Key, Note, Part, PitchRange, Role, Song, Theme};
 use rand::Rng;
 
 use super::{Commission, texture::Textures};
@@ -10,7 +10,7 @@ use crate::{
     grid::Cell,
     passage,
     songbook::Habits,
-    tokens::{BarPlan, Kind, STEPS_PER_QUARTER, Score, ScoreBar, Statement, Texture, phrase_plans},
+    tokens::{BarPlan, Kind, Phrase, STEPS_PER_QUARTER, Score, ScoreBar, Texture},
 };
 
 /// The share of a returning phrase's bars whose melody comes back note for note. The network varies the rest.
@@ -18,7 +18,7 @@ const EXACT_RETURNS: f64 = 0.5;
 /// The share of long phrases, and of short ones, whose halves start alike.
 const PERIODS: [f32; 2] = [0.6, 0.3];
 /// A song that names no sections is taken in phrases of this many bars.
-const UNNAMED_PHRASE: usize = 8;
+pub const UNNAMED_PHRASE: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Landmark {
@@ -66,23 +66,12 @@ impl Script {
         let phrases = phrases(commission, cells);
         let mut given = Score { bars: bars(commission, cells, &phrases) };
         let mut textures = Textures::new(brief, habits, random);
+        let keeps_texture =
+            commission.is_redo && brief.mood.is_none() && brief.density == Brief::default().density;
         for (theme, phrase) in phrases.iter().cloned() {
             let bars = &mut given.bars[phrase];
             let planned = textures.next(theme, &bars[0].plan, random);
-            let old = Texture::of(bars);
-            // A part that was silent has no fullness to keep.
-            let density = old.density.zip(planned.density).map(|(old, planned)| {
-                [0, 1, 2].map(|part| {
-                    if commission.song.tracks[part].events.notes.is_empty() {
-                        planned[part]
-                    } else {
-                        old[part]
-                    }
-                })
-            });
-            let is_steered = brief.mood.is_some() || brief.density != Brief::default().density;
-            let texture =
-                if commission.is_redo && !is_steered { Texture { density, ..old } } else { planned };
+            let texture = if keeps_texture { kept_texture(&commission.song, bars, planned) } else { planned };
             for bar in bars {
                 bar.plan.texture = textures.steered(texture, bar.plan.transposition.unwrap_or(0));
             }
@@ -99,6 +88,10 @@ impl Script {
         }
 
         let has_ending = !commission.is_redo || phrases[phrases.len() - 1].0 == Theme::OUTRO;
+        let chords = || commission.song.chords.iter().filter_map(|change| change.chord);
+        let is_sketch = chords().all(|chord| chord.triad() == Some(chord));
+        let leads_to: Vec<_> =
+            given.bars.iter().map(|bar| bar.plan.phrase.and_then(Phrase::leads_to)).collect();
         let mut open = Vec::new();
         for (index, bar) in given.bars.iter_mut().enumerate() {
             let parts = Part::TRIO.map(|part| written.contains(&index) && commission.parts.contains(&part));
@@ -115,21 +108,15 @@ impl Script {
                 (_, Some(0)) if has_ending && is_over => Some(Landmark::Closing),
                 _ => None,
             };
+            // A phrase's last bar holds the pickup to the next, so it is not repeated before another one.
             let repeats = random.random_bool(EXACT_RETURNS)
                 && parts[0]
                 && landmark.is_none()
-                && bar.plan.echo.is_some();
+                && bar.plan.echo.is_some_and(|echo| leads_to[echo] == leads_to[index])
+                && bar.plan.phrase.is_some_and(|at| at.role.has_melody());
             let chords = bar.chords.is_empty();
+            bar.plan.is_sketched = is_sketch && !chords;
             open.push(Open { chords, parts, repeats, is_checked: parts[2] && !chords, landmark });
-        }
-        // A phrase's last bar holds the pickup to the next, so it is not repeated before another one.
-        for (open, bar) in open.iter_mut().zip(&given.bars) {
-            let leads_to =
-                |plan: &BarPlan| plan.phrase.filter(|at| at.bar + 1 == at.bars).map(|at| at.next_role);
-            open.repeats &= bar.plan.echo.is_some_and(|echo| {
-                leads_to(&given.bars[echo].plan) == leads_to(&bar.plan)
-                    && bar.plan.phrase.is_some_and(|at| at.role.has_melody())
-            });
         }
         if !written.is_empty() {
             let preview = given.open_gap(written);
@@ -142,6 +129,16 @@ impl Script {
             ranges: brief.ranges.map(|range| range.unwrap_or(PitchRange::PIANO)),
         }
     }
+}
+
+/// A part that was silent has no fullness to keep, and takes the planned one.
+fn kept_texture(song: &Song, bars: &[ScoreBar], planned: Texture) -> Texture {
+    let old = Texture::of(bars);
+    let density = old.density.zip(planned.density).map(|(old, planned)| {
+        [0, 1, 2]
+            .map(|part| if song.tracks[part].events.notes.is_empty() { planned[part] } else { old[part] })
+    });
+    Texture { density, ..old }
 }
 
 /// Each phrase's theme and cells.
@@ -173,13 +170,12 @@ fn bars(commission: &Commission, cells: &[Cell], phrases: &[(Theme, Range<usize>
     let (song, tempo_map) = (&commission.song, commission.song.tempo_map());
     let key = song.key.unwrap_or(Key::C_MAJOR);
     let transposition = (i32::from(key.relative_major().semitones()) + 6) % 12 - 6;
-    let statement = |(theme, cells): &(Theme, Range<usize>)| {
+    let roles: Vec<(Role, usize)> = phrases
+        .iter()
         // Music that was given no name is more like a verse than like a contrast to one.
-        let role = if *theme == Theme('X') { Role::Verse } else { theme.role() };
-        Statement { theme: None, role, bars: cells.len() }
-    };
-    let places = phrase_plans(&phrases.iter().map(statement).collect::<Vec<_>>());
-    let bars = cells.iter().zip(places).enumerate().map(|(index, (cell, (phrase, _)))| {
+        .map(|(theme, cells)| (if *theme == Theme('X') { Role::Verse } else { theme.role() }, cells.len()))
+        .collect();
+    let bars = cells.iter().zip(Phrase::of_each_bar(&roles)).enumerate().map(|(index, (cell, phrase))| {
         let minutes = (tempo_map.seconds(cell.ticks.end) - tempo_map.seconds(cell.ticks.start)) / 60.0;
         let plan = BarPlan {
             steps: cell.steps,

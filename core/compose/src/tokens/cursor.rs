@@ -1,6 +1,9 @@
 //! A place in a piece. Training and composing both walk a piece with it, so both see the same inputs.
 
-use super::{BarPlan, Event, Field, Gap, Kind, Steps};
+use super::{
+    BarPlan, Event, Field, Gap, Kind, Steps,
+    recall::{self, Source},
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ScoreBar {
@@ -75,8 +78,10 @@ pub struct Cursor {
     blocks: Vec<Block>,
     /// Steps from the start of the piece to each barline.
     barlines: Vec<Steps>,
-    /// The latest event, its block, and the event of the echo that it answered.
-    pub(super) latest: Option<(Event, Block, Option<Event>)>,
+    /// The bar of each source, for the current block.
+    sources: [Option<usize>; Source::ALL.len()],
+    /// The latest event, and in how many fields it agreed with each source.
+    pub(super) latest: Option<(Event, [Option<usize>; Source::ALL.len()])>,
     /// The latest event of each kind, and its time from the start.
     latest_of_kind: [Option<(Event, Steps)>; Kind::ALL.len()],
     pub(super) melody_notes_in_phrase: usize,
@@ -93,6 +98,7 @@ impl Cursor {
             blocks: score.blocks().into_iter().rev().collect(),
             barlines: std::iter::once(0).chain(ends).collect(),
             score,
+            sources: Default::default(),
             latest: None,
             latest_of_kind: Default::default(),
             melody_notes_in_phrase: 0,
@@ -152,16 +158,17 @@ impl Cursor {
             .find_map(|(chord, starts)| (starts > time).then(|| (chord, starts - time)))
     }
 
-    /// The first event of the echo that is still to come and agrees with `draft` on the fields that rank
-    /// before `field`. It is what an exact repeat would write.
-    pub fn echo(&self, draft: Event, field: Field) -> Option<Event> {
-        let echo = self.score.block(Block { bar: self.plan().echo?, ..self.block() });
-        let passed = self.written().last().map(|event| event.rank());
-        let agreed = (field as usize).min(draft.rank().len());
-        let events = echo.iter().copied().chain([Event::new(Kind::End, 0)]);
-        events
-            .filter(|event| Some(event.rank()) > passed)
-            .find(|event| event.rank()[..agreed] == draft.rank()[..agreed])
+    pub(super) fn source(&self, source: Source) -> Option<&ScoreBar> {
+        Some(&self.score.bars[self.sources[source as usize]?])
+    }
+
+    /// The events of `source` that match the current block.
+    pub(super) fn model(&self, source: Source) -> Option<&[Event]> {
+        Some(self.score.block(Block { bar: self.sources[source as usize]?, ..self.block() }))
+    }
+
+    pub(super) fn recalled(&self, source: Source, draft: Event, field: Field) -> Option<Event> {
+        recall::next(self.model(source)?, self.written(), draft, field)
     }
 
     /// Looks at the piece as it would be with `events`, which do not end the block.
@@ -178,7 +185,13 @@ impl Cursor {
 
     pub fn push(&mut self, event: Event) {
         let block = self.block();
-        self.latest = Some((event, block, self.echo(event, Field::Pitch)));
+        let likeness = Source::ALL.map(|source| {
+            let recalled = recall::next(self.model(source)?, self.written(), event, Field::Pitch);
+            let agrees =
+                |field: &&Field| recalled.is_some_and(|recalled| recalled[**field] == event[**field]);
+            Some(Field::ALL.iter().take_while(agrees).count())
+        });
+        self.latest = Some((event, likeness));
         self.latest_of_kind[event[Field::Kind]] = Some((event, self.barline(block.bar) + event.onset()));
         let bar = &mut self.score.bars[block.bar];
         let is_in_phrase = !block.is_chords && bar.plan.gap != Some(Gap::Preview);
@@ -188,6 +201,7 @@ impl Cursor {
                     self.melody_notes_in_phrase = 0;
                 }
                 self.blocks.pop();
+                self.sources = Source::ALL.map(|source| source.bar(&self.score, *self.blocks.last()?));
             }
             Kind::Chord => bar.chords.push(event),
             kind => {

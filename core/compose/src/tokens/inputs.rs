@@ -3,7 +3,10 @@
 use cavatina_models::composer::{FieldShape, Id, Lookup, Vocabulary};
 use cavatina_song::{Meter, Quality};
 
-use super::{BarPlan, Cursor, Event, Field, Gap, Kind, MAX_BAR_STEPS, STEPS_PER_QUARTER, Steps};
+use super::{
+    BarPlan, Cursor, Event, Field, Gap, Kind, MAX_BAR_STEPS, STEPS_PER_QUARTER, Steps,
+    recall::{self, Source},
+};
 
 /// Lays slots end to end in one table. Each has a row for "open", then one for each value.
 #[derive(Default)]
@@ -68,6 +71,7 @@ impl Slots {
         self.add(8, plan.mood.map(usize::from));
         self.add(2, plan.mode.map(|mode| mode as usize));
         self.add(6, plan.gap.map(Gap::class));
+        self.add(1, plan.is_sketched.then_some(0));
         self.add_binned(&[-3, 0, 3], plan.transposition);
         self.add_binned(&[62.0, 70.0, 80.0, 92.0, 108.0, 126.0, 150.0], plan.tempo);
         self.add(6, phrase.map(|phrase| phrase.role as usize));
@@ -123,20 +127,27 @@ impl Cursor {
             plan.texture.melody_notes.map(|notes| notes.saturating_sub(self.melody_notes_in_phrase)),
         );
 
-        let echo = self.echo(Event::default(), Field::Kind);
+        let echo = self.recalled(Source::Echo, Event::default(), Field::Kind);
         slots.add_field(Field::Kind, echo);
         slots.add_field(Field::Pitch, echo);
         slots.add_onset(echo);
-        let agreeing =
-            |event: Event, echo: Event| Field::ALL.iter().take_while(|&&f| event[f] == echo[f]).count();
-        let likeness = self.latest.filter(|(_, block, _)| self.score().bars[block.bar].plan.echo.is_some());
-        slots.add(9, likeness.map(|(event, _, echo)| echo.map_or(0, |echo| agreeing(event, echo))));
+        for source in Source::ALL {
+            slots.add(6, self.latest.and_then(|(_, likeness)| likeness[source as usize]));
+        }
+
+        let goal = self.source(Source::AfterGap);
+        slots.add_triad(goal.and_then(|bar| bar.chords.first().copied()));
+        let sung = goal.and_then(|bar| bar.of_kind(Kind::Melody).next());
+        slots.add(30, sung.map(|note| usize::from(note.pitch().saturating_sub(58))));
+        slots.add_span(sung.map(Event::onset));
         slots
     }
 
     fn field_slots(&self, draft: Event, field: Field) -> Slots {
         let mut slots = Slots::default();
-        slots.add_field(field, self.echo(draft, field));
+        for source in Source::ALL {
+            slots.add_field(field, self.recalled(source, draft, field));
+        }
         if field == Field::Kind {
             return slots;
         }
@@ -156,6 +167,13 @@ impl Cursor {
         slots.add_field(field, previous);
         match field {
             Field::Pitch => {
+                for source in [Source::Previous, Source::TwoBack] {
+                    let model = self.model(source);
+                    slots.add_field(
+                        field,
+                        model.and_then(|model| recall::moved_alike(model, self.written(), draft)),
+                    );
+                }
                 slots.add_chord(self.chord_at(bar, onset));
                 slots.add_triad(next_chord);
                 slots.add_span(until_next_chord);

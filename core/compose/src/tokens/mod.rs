@@ -11,9 +11,10 @@ mod event;
 mod gap;
 mod inputs;
 mod plan;
+mod recall;
 
 pub use cursor::{Block, Cursor, Score, ScoreBar};
 pub use event::{Event, Field, Kind, LOWEST_PITCH, MAX_BAR_STEPS, STEPS_PER_QUARTER, Steps, snap};
 pub use gap::Gap;
 pub use inputs::vocabulary;
-pub use plan::{BarPlan, Phrase, Statement, Texture, phrase_plans};
+pub use plan::{BarPlan, Phrase, Texture};

@@ -11,6 +11,8 @@ pub struct BarPlan {
     pub steps: Steps,
     /// Whether the piece has chord events.
     pub has_chords: bool,
+    /// Whether the chords are plain triads, as a user might type them, which the notes are free to colour.
+    pub is_sketched: bool,
     /// Whether notes have a microtone field.
     pub has_microtones: bool,
     /// The place in the list of styles, in which pop is first.
@@ -36,6 +38,21 @@ pub struct Phrase {
     /// Which of the phrase's bars this is, from 0.
     pub bar: usize,
     pub bars: usize,
+}
+
+impl Phrase {
+    /// `form` holds each phrase's role and its length in bars.
+    pub fn of_each_bar(form: &[(Role, usize)]) -> impl Iterator<Item = Self> {
+        form.iter().enumerate().flat_map(|(index, &(role, bars))| {
+            let next_role = form.get(index + 1).map(|&(role, _)| role);
+            (0..bars).map(move |bar| Self { role, next_role, bar, bars })
+        })
+    }
+
+    /// In a phrase's last bar, the role that follows.
+    pub fn leads_to(self) -> Option<Option<Role>> {
+        (self.bar + 1 == self.bars).then_some(self.next_role)
+    }
 }
 
 /// Figures over the whole phrase.
@@ -80,6 +97,7 @@ impl BarPlan {
             meter,
             steps: meter.bar_ticks(STEPS_PER_QUARTER as u16),
             has_chords: true,
+            is_sketched: false,
             has_microtones: false,
             style: Some(0),
             mood: None,
@@ -93,31 +111,4 @@ impl BarPlan {
             gap: None,
         }
     }
-}
-
-/// One phrase of a song's form.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Statement {
-    /// Phrases with the same theme repeat one another. `None` never returns.
-    pub theme: Option<usize>,
-    pub role: Role,
-    pub bars: usize,
-}
-
-/// Each bar's phrase and echo.
-pub fn phrase_plans(form: &[Statement]) -> Vec<(Phrase, Option<usize>)> {
-    let mut first_statements = std::collections::HashMap::new();
-    let mut plans = Vec::new();
-    for (index, &Statement { theme, role, bars }) in form.iter().enumerate() {
-        let start = plans.len();
-        let first = first_statements.entry(theme).or_insert(start..start + bars).clone();
-        let returns = theme.is_some() && first.start < start;
-        let next_role = form.get(index + 1).map(|next| next.role);
-        plans.extend(
-            (0..bars).map(|bar| {
-                (Phrase { role, next_role, bar, bars }, first.clone().nth(bar).filter(|_| returns))
-            }),
-        );
-    }
-    plans
 }

@@ -1,8 +1,10 @@
 //! The few operations that a network's one forward pass is written in.
 //!
 //! `plain` states each as burn tensor operations, and runs on any burn device, WebGPU included.
-//! `simd` and `training` are faster on a CPU, and are tested against it.
+//! `simd` and `training` are faster on a CPU, and `batched` trains on a GPU. Each is tested against it.
 
+#[cfg(feature = "training")]
+pub mod batched;
 mod gate;
 #[cfg(feature = "burn")]
 pub mod plain;
@@ -16,6 +18,9 @@ pub use softmax::softmax;
 use crate::composer::Id;
 
 const NORM_EPSILON: f32 = 1e-5;
+/// The score of a key that a query may not see.
+#[cfg(feature = "burn")]
+const HIDDEN_SCORE: f32 = -1e9;
 /// An untrained LSTM should remember.
 const FORGET_BIAS: f32 = 1.0;
 

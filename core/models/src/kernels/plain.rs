@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use burn::tensor::{Device, Int, Tensor, TensorData, activation};
 
-use super::{AttentionShape, FORGET_BIAS, Kernels, NORM_EPSILON};
+use super::{AttentionShape, FORGET_BIAS, HIDDEN_SCORE, Kernels, NORM_EPSILON};
 use crate::{
     composer::{Id, Network},
     weights::Weights,
@@ -65,8 +65,8 @@ impl Plain {
             (0..keys).map(move |key| query.checked_sub(key).filter(|&apart| apart < window))
         });
         let columns = self.indices(distances.clone().map(|apart| window - 1 - apart.unwrap_or(0)));
-        let hidden =
-            self.rows(distances.map(|apart| if apart.is_some() { 0.0 } else { -1e9 }).collect(), keys);
+        let hidden = self
+            .rows(distances.map(|apart| if apart.is_some() { 0.0 } else { HIDDEN_SCORE }).collect(), keys);
         let by_distance =
             by_distance.gather(2, columns.reshape([1, steps, keys]).expand([heads, steps, keys]));
         let scores = (by_content + by_distance) * shape.score_scale() + hidden.unsqueeze(); // [heads, steps, keys]

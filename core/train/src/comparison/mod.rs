@@ -32,7 +32,7 @@ pub struct Contest<'a> {
 impl Contest<'_> {
     /// How many times [`Self::tables`] reports a song.
     pub fn songs(&self) -> usize {
-        (Guide::VARIANTS.len() + 1) * self.seeds.clone().count()
+        (Guide::VARIANTS.len() + 2) * self.seeds.clone().count()
     }
 
     pub fn tables(&self, on_song: impl Fn() + Sync) -> Result<Vec<Table>, BriefError> {
@@ -47,10 +47,15 @@ impl Contest<'_> {
         {
             whole.push(compose(name, &|_| Brief { guide, ..Brief::default() })?);
         }
-        let chords: Vec<_> = self.real.iter().filter_map(systems::chords_of).collect();
-        let with_chords =
-            |index| Brief { chords: chords.iter().cycle().nth(index).cloned(), ..Brief::default() };
-        whole.push(compose("Chords given", &with_chords)?);
+        for (name, chords_of) in
+            [("Chords given", systems::loop_of as fn(&_) -> _), ("Chart given", systems::chart_of)]
+        {
+            let chords: Vec<_> = self.real.iter().filter_map(chords_of).collect();
+            whole.push(compose(name, &|index| Brief {
+                chords: chords.iter().cycle().nth(index).cloned(),
+                ..Brief::default()
+            })?);
+        }
         let clips = CLIPS_A_SONG * self.seeds.clone().count();
         let baselines = ["Melody LSTM", "RL Tuner"].into_iter().zip(&self.baselines);
         let baselines: Vec<System> =
@@ -153,8 +158,9 @@ fn rewards(systems: &[&System]) -> Table {
 
 fn chord_accuracy(systems: &[System]) -> Table {
     let method = "The share of chords that, of the 24 major and minor triads, explain the most sounding time, with a bonus \
-                  of a fifth of that time for a root in the bass. The given chords are eight-bar loops from the real \
-                  songs; the other rows have their own.";
+                  of a fifth of that time for a root in the bass. The given chords are loops from the real songs' verses: \
+                  eight bars of one triad each, or a chart of 16 bars with up to two chords of any kind in each. The \
+                  other rows have their own.";
     let mut table = Table::new("Chord accuracy", method, ["Three parts", "Melody alone"]);
     for system in systems {
         let cells = [3, 1].map(|parts| {

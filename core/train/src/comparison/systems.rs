@@ -5,7 +5,7 @@ use cavatina_compose::{
     tokens::{BarPlan, Score},
 };
 use cavatina_models::{composer::Decoder, kernels::simd::Simd, lstm::Lstm, weights::Weights};
-use cavatina_song::{Brief, BriefError, Key, Meter, Progression, Role, Song, Task};
+use cavatina_song::{Brief, BriefError, Chord, Key, Meter, Progression, Role, Song, Task};
 use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
 use rayon::prelude::*;
@@ -69,11 +69,35 @@ impl System {
     }
 }
 
-/// Eight bars of a real song's chords from its first verse, one triad a bar, as a user might type them.
-pub fn chords_of(song: &Score) -> Option<Progression> {
+/// A real song's chords from its first verse on, as they sound at the start and in the middle of each bar.
+fn verse_chords(song: &Score) -> impl Iterator<Item = [Chord; 2]> {
     let bars =
         song.bars.iter().skip_while(|bar| bar.plan.phrase.is_none_or(|phrase| phrase.role != Role::Verse));
-    let triads = bars
-        .filter_map(|bar| Some(bar.chords.first()?.chord()?.triad()?.transposed(bar.plan.transposition?)));
+    bars.filter_map(|bar| {
+        let at = |onset| {
+            Some(
+                bar.chords
+                    .iter()
+                    .rfind(|event| event.onset() <= onset)?
+                    .chord()?
+                    .transposed(bar.plan.transposition?),
+            )
+        };
+        Some([at(0)?, at(bar.plan.steps / 2)?])
+    })
+}
+
+/// Eight bars with one triad in each, as a user might type them.
+pub fn loop_of(song: &Score) -> Option<Progression> {
+    let triads = verse_chords(song).filter_map(|[first, _]| first.triad());
     triads.take(8).map(|triad| triad.name(Key::C_MAJOR)).collect::<Vec<_>>().join(" ").parse().ok()
+}
+
+/// Sixteen bars as a chart would give them.
+pub fn chart_of(song: &Score) -> Option<Progression> {
+    let bar = |[first, second]: [Chord; 2]| {
+        let second = if second == first { ".".into() } else { second.name(Key::C_MAJOR) };
+        format!("{} {second}", first.name(Key::C_MAJOR))
+    };
+    verse_chords(song).take(16).map(bar).collect::<Vec<_>>().join(" | ").parse().ok()
 }

@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use cavatina_compose::tokens::{BarPlan, Field, Score, Texture};
+use cavatina_compose::tokens::{BarPlan, Field, Score, Texture, vocabulary};
 use cavatina_models::composer::Id;
-use rand::Rng;
 
 /// Which of a song's conditions the network is told.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,43 +23,7 @@ impl Given {
     }
 }
 
-/// Leaves conditions open at random, so that a user may too, and varies what would identify the song.
-pub fn varied(score: &Score, random: &mut impl Rng) -> Score {
-    let [chords, style, mode, register, tempo, length, form, echo, density, range, velocity, syllables] =
-        [0.93, 0.9, 0.9, 0.9, 0.9, 0.9, 0.9, 0.85, 0.3, 0.2, 0.3, 0.2].map(|share| random.random_bool(share));
-    let (faster, louder): (f32, i8) = (random.random_range(0.92..1.08), 4 * random.random_range(-2..=2));
-    let louder = |velocity: u8| velocity.saturating_add_signed(louder);
-    let mut score = with_plans(score, |plan| BarPlan {
-        has_chords: chords,
-        style: plan.style.filter(|_| style),
-        mode: plan.mode.filter(|_| mode),
-        transposition: plan.transposition.filter(|_| register),
-        tempo: plan.tempo.filter(|_| tempo).map(|tempo| tempo * faster),
-        bars_after: plan.bars_after.filter(|_| length),
-        phrase: plan.phrase.filter(|_| form),
-        echo: plan.echo.filter(|_| form && echo),
-        texture: Texture {
-            density: plan.texture.density.filter(|_| density),
-            range: plan.texture.range.map(|ends| ends.filter(|_| range)),
-            mean_velocity: plan.texture.mean_velocity.filter(|_| velocity).map(louder),
-            melody_notes: plan.texture.melody_notes.filter(|_| form && syllables),
-        },
-        ..plan
-    });
-    for note in score.bars.iter_mut().flat_map(|bar| &mut bar.notes).filter(|event| event.kind().is_note()) {
-        *note = note.with_velocity(louder(note.velocity()));
-    }
-    if random.random_bool(0.5) {
-        let mut start = score.bars.len();
-        while let Some(earlier) = start.checked_sub(random.random_range(14..30)) {
-            start = earlier;
-            score.open_gap(start..start + [1, 2, 2, 3, 4, 4, 6, 8][random.random_range(0..8)]);
-        }
-    }
-    score
-}
-
-fn with_plans(score: &Score, change: impl Fn(BarPlan) -> BarPlan) -> Score {
+pub fn with_plans(score: &Score, change: impl Fn(BarPlan) -> BarPlan) -> Score {
     let mut score = score.clone();
     score.bars.iter_mut().for_each(|bar| bar.plan = change(bar.plan));
     score
@@ -74,44 +37,50 @@ pub struct Example {
     pub fields: [Targets; Field::ALL.len()],
 }
 
-/// One field, for the steps whose event has it.
+/// One field, with a row for every step.
 #[derive(Clone, Default)]
 pub struct Targets {
-    pub steps: Vec<usize>,
     pub given: Vec<Id>,
-    pub classes: Vec<usize>,
+    /// `None` where the step's event lacks the field.
+    pub classes: Vec<Option<usize>>,
 }
 
 impl Example {
     pub fn new(score: &Score) -> Self {
-        let mut example = Self::default();
+        let (mut example, shapes) = (Self::default(), vocabulary().fields);
         score.walk(|cursor, event| {
             example.ids.extend(cursor.step_input());
+            example.steps += 1;
             for field in [Field::Kind].into_iter().chain(cursor.fields(event.kind())) {
                 let targets = &mut example.fields[field as usize];
-                targets.steps.push(example.steps);
                 targets.given.extend(cursor.field_input(event, field));
-                targets.classes.push(event[field]);
+                targets.classes.push(Some(event[field]));
             }
-            example.steps += 1;
+            for (targets, shape) in example.fields.iter_mut().zip(&shapes) {
+                targets.given.resize(example.steps * shape.given.slots, 0);
+                targets.classes.resize(example.steps, None);
+            }
         });
         example
     }
 
+    /// Steps past the end of `other` are filled in, with nothing to predict.
     pub fn append(&mut self, other: &Self, steps: Range<usize>) {
-        self.ids.extend_from_slice(rows(&other.ids, other.steps, &steps));
+        fn copy<T: Clone + Default>(to: &mut Vec<T>, from: &[T], row_count: usize, rows: &Range<usize>) {
+            let slots = from.len() / row_count;
+            let length = to.len() + rows.len() * slots;
+            to.extend_from_slice(&from[rows.start * slots..rows.end.min(row_count) * slots]);
+            to.resize(length, T::default());
+        }
+        copy(&mut self.ids, &other.ids, other.steps, &steps);
         for (mine, theirs) in self.fields.iter_mut().zip(&other.fields) {
-            let index = |step: usize| theirs.steps.partition_point(|&earlier| earlier < step);
-            let taken = index(steps.start)..index(steps.end);
-            mine.steps.extend(theirs.steps[taken.clone()].iter().map(|step| step - steps.start + self.steps));
-            mine.given.extend_from_slice(rows(&theirs.given, theirs.steps.len(), &taken));
-            mine.classes.extend_from_slice(&theirs.classes[taken]);
+            copy(&mut mine.given, &theirs.given, other.steps, &steps);
+            copy(&mut mine.classes, &theirs.classes, other.steps, &steps);
         }
         self.steps += steps.len();
     }
-}
 
-fn rows<'a>(ids: &'a [Id], row_count: usize, rows: &Range<usize>) -> &'a [Id] {
-    let slots = ids.len() / row_count.max(1);
-    &ids[rows.start * slots..rows.end * slots]
+    pub fn events(&self) -> usize {
+        self.fields[Field::Kind as usize].classes.iter().flatten().count()
+    }
 }

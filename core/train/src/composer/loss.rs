@@ -6,12 +6,12 @@ use burn::tensor::{Tensor, activation};
 use cavatina_compose::tokens::{Field, Score};
 use cavatina_models::{
     composer::{Config, Memory, Network, Segment},
-    kernels::training::Training,
+    kernels::{Kernels, plain::Plain, training::Training},
     weights::Weights,
 };
 use rayon::prelude::*;
 
-use super::example::{Example, Given};
+use super::example::{Example, Given, Targets};
 
 /// Negative log likelihood in nats, summed over `events` events.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -35,27 +35,47 @@ impl Sum for Losses {
     }
 }
 
-/// Also returns the loss to descend, in which velocity counts for less: most of it is a player's noise.
-pub fn forward(
-    network: &Network<Training>,
-    example: &Example,
-    segments: &mut [Segment<Vec<f32>>],
-) -> (Losses, Tensor<1>) {
-    let plain = &network.kernels.plain;
-    let states = network.states(&example.ids, segments);
-    let mut losses = Losses { events: example.steps, ..Losses::default() };
-    let mut objective = Tensor::zeros([1], &plain.device);
-    for (field, targets) in
-        Field::ALL.into_iter().zip(&example.fields).filter(|(_, targets)| !targets.steps.is_empty())
-    {
-        let states = states.clone().select(0, plain.indices(targets.steps.iter().copied()));
-        let likelihoods = activation::log_softmax(network.scores(field as usize, &states, &targets.given), 1);
-        let loss =
-            -likelihoods.gather(1, plain.indices(targets.classes.iter().copied()).unsqueeze_dim(1)).sum();
-        losses.by_field[field as usize] = loss.clone().into_scalar::<f32>().into();
-        objective = objective + loss * if field == Field::Velocity { 0.4 } else { 1.0 };
+/// The summed loss of each field, still on its device.
+pub struct Pending {
+    by_field: Tensor<1>,
+    events: usize,
+}
+
+impl Pending {
+    pub fn new<K: Kernels<Rows = Tensor<2>>>(
+        network: &Network<K>,
+        example: &Example,
+        segments: &mut [Segment<K::Memory>],
+    ) -> Self {
+        let states = network.states(&example.ids, segments);
+        let plain = Plain { device: states.device() };
+        let losses = example.fields.iter().enumerate().map(|(field, Targets { given, classes })| {
+            if classes.iter().all(Option::is_none) {
+                return Tensor::zeros([1], &plain.device);
+            }
+            let likelihoods = activation::log_softmax(network.scores(field, &states, given), 1);
+            let counts = plain.rows(classes.iter().map(|class| class.is_some().into()).collect(), 1);
+            let classes = plain.indices(classes.iter().map(|class| class.unwrap_or(0)));
+            -(likelihoods.gather(1, classes.unsqueeze_dim(1)) * counts).sum()
+        });
+        Self { by_field: Tensor::cat(losses.collect(), 0), events: example.events() }
     }
-    (losses, objective)
+
+    /// The loss to descend, in which velocity counts for less: most of it is a player's noise.
+    pub fn objective(&self) -> Tensor<1> {
+        let weights = Field::ALL.map(|field| if field == Field::Velocity { 0.4 } else { 1.0 });
+        (self.by_field.clone() * Tensor::from_floats(weights, &self.by_field.device())).sum()
+    }
+
+    pub fn events(&self) -> usize {
+        self.events
+    }
+
+    /// Waits for the device.
+    pub fn read(self) -> Losses {
+        let values: Vec<f32> = self.by_field.into_data().iter().collect();
+        Losses { by_field: std::array::from_fn(|field| values[field].into()), events: self.events }
+    }
 }
 
 /// The losses of each song under shipped weights.
@@ -76,7 +96,8 @@ pub fn song_losses(
         let segment_loss = |start: usize| {
             let mut example = Example::default();
             example.append(&song, start..song.steps.min(start + SEGMENT));
-            forward(&network, &example, &mut [Segment { steps: example.steps, memory: &mut memory }]).0
+            Pending::new(&network, &example, &mut [Segment { steps: example.steps, memory: &mut memory }])
+                .read()
         };
         (0..song.steps).step_by(SEGMENT).map(segment_loss).sum()
     };

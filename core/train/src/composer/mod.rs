@@ -5,7 +5,9 @@ mod example;
 mod loss;
 mod ngram;
 mod optimiser;
+mod streams;
 mod trainer;
+mod variation;
 
 pub use decoding::{Choice, decoded_losses, gap_losses, melody_choices};
 pub use example::Given;

@@ -54,6 +54,7 @@ impl Learner {
         let [rows, columns] = parameter.shape;
         let deviation = match parameter.purpose {
             Purpose::Table { slots } => 0.7 / (slots as f32).sqrt(),
+            Purpose::Offsets => return Self::starting_at(vec![0.0; rows * columns], parameter.shape),
             Purpose::Hidden => 0.7 / (columns as f32).sqrt(),
             Purpose::Residual | Purpose::Output => 0.1 / (columns as f32).sqrt(),
         };
@@ -69,6 +70,12 @@ impl Learner {
         Self { average: value.clone(), momentum: value.zeros_like(), mean_square: value.zeros_like(), value }
     }
 
+    pub fn move_to(&mut self, device: &Device) {
+        for tensor in [&mut self.value, &mut self.average, &mut self.momentum, &mut self.mean_square] {
+            *tensor = Tensor::from_data(tensor.to_data(), device);
+        }
+    }
+
     /// The running means of `learners`, which are in the order of the parameters of `config`.
     pub fn weights<C: Layout>(config: C, learners: &[Self]) -> Weights<C> {
         let matrices = config.parameters().into_iter().zip(learners).map(|(parameter, learner)| {
@@ -82,7 +89,9 @@ impl Learner {
         self.value = match purpose {
             Purpose::Hidden | Purpose::Residual => self.muon(gradient, update),
             Purpose::Output => self.adam(gradient, update.learning_rate, update),
-            Purpose::Table { .. } => self.adam(gradient, update.learning_rate * TABLE_SPEEDUP, update),
+            Purpose::Table { .. } | Purpose::Offsets => {
+                self.adam(gradient, update.learning_rate * TABLE_SPEEDUP, update)
+            }
         };
         self.average =
             self.average.clone() * (1.0 - update.averaging) + self.value.clone() * update.averaging;

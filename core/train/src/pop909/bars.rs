@@ -5,7 +5,7 @@ use std::{
     ops::Range,
 };
 
-use cavatina_compose::tokens::{BarPlan, STEPS_PER_QUARTER, Statement, Steps, phrase_plans};
+use cavatina_compose::tokens::{BarPlan, Phrase, STEPS_PER_QUARTER, Steps};
 use cavatina_song::{Meter, Role};
 
 use super::{
@@ -73,7 +73,7 @@ fn from_labels(performance: &Performance, labels: &Labels) -> Option<Vec<Bar>> {
     offsets.sort_by_cached_key(|&offset| std::cmp::Reverse(found(&labels.melody, offset)));
     offsets.truncate(CANDIDATE_OFFSETS);
 
-    let plans = phrase_plans(&form(labels));
+    let plans: Vec<_> = Phrase::of_each_bar(&form(labels)).zip(echoes(labels)).collect();
     let gains: Vec<Vec<f64>> = (0..plans.len())
         .map(|bar| {
             offsets.iter().map(|&offset| found(melody_in(labels, bar..bar + 1), offset) as f64).collect()
@@ -97,7 +97,7 @@ fn melody_in(labels: &Labels, bars: Range<usize>) -> &[(i64, u8)] {
 }
 
 /// The labels name no verse or chorus. The highest sung phrases count as choruses, and the first as the verse.
-fn form(labels: &Labels) -> Vec<Statement> {
+fn form(labels: &Labels) -> Vec<(Role, usize)> {
     let is_sung = |letter: char| letter.is_uppercase() && letter != 'X';
     let mut pitches: BTreeMap<char, Vec<f64>> = BTreeMap::new();
     let mut start = 0;
@@ -120,10 +120,17 @@ fn form(labels: &Labels) -> Vec<Statement> {
         _ if Some(letter) == verse => Role::Verse,
         _ => Role::Contrast,
     };
-    let theme = |letter: char| (!letter.eq_ignore_ascii_case(&'x')).then_some(letter as usize);
-    labels
-        .phrases
-        .iter()
-        .map(|&(letter, bars)| Statement { theme: theme(letter), role: role(letter), bars })
-        .collect()
+    labels.phrases.iter().map(|&(letter, bars)| (role(letter), bars)).collect()
+}
+
+/// For each bar, the same one in the first phrase with its letter. An X never returns.
+fn echoes(labels: &Labels) -> Vec<Option<usize>> {
+    let (mut firsts, mut echoes) = (BTreeMap::new(), Vec::new());
+    for &(letter, bars) in &labels.phrases {
+        let start = echoes.len();
+        let first = firsts.entry(letter).or_insert(start..start + bars).clone();
+        let returns = first.start < start && !letter.eq_ignore_ascii_case(&'x');
+        echoes.extend((0..bars).map(|bar| first.clone().nth(bar).filter(|_| returns)));
+    }
+    echoes
 }

@@ -46,7 +46,6 @@ pub fn view(studio: Studio, theme: Theme) -> AnyView {
 
 fn facts(studio: Studio) -> String {
     let origin = studio.composer.seed.get().map_or("From a file".into(), |seed| format!("Seed {seed}"));
-    let (tempo, meter) =
-        studio.song(|song| (song.tempos.first().map_or(120.0, |tempo| tempo.bpm()), song.meter_at(0)));
+    let (tempo, meter) = studio.song(|song| (song.opening_bpm(), song.meter_at(0)));
     format!("{origin} · {} BPM · {meter} · {}", (tempo * 10.0).round() / 10.0, words::bars(studio.bars()))
 }
