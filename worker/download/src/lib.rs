@@ -23,7 +23,8 @@ pub async fn download(url: &str, progress: impl Fn(f32)) -> Result<Vec<u8>, Stri
     let length =
         response.headers().get("content-length").ok().flatten().and_then(|text| text.parse::<f32>().ok());
     let reader: ReadableStreamDefaultReader = body.get_reader().unchecked_into();
-    let mut bytes = Vec::new();
+    // A module's memory never shrinks, so growing by doubling would hold twice the file for good.
+    let mut bytes = Vec::with_capacity(length.unwrap_or(0.0) as usize);
     loop {
         let chunk: ReadableStreamReadResult =
             JsFuture::from(reader.read()).await.map_err(lost)?.unchecked_into();

@@ -39,10 +39,16 @@ impl Studio {
     pub fn new() -> Self {
         let notices = Notices::default();
         let (project, composer) = (RwSignal::new(Project::new(Song::trio())), Composer::new());
+        let length = Memo::new(move |_| match composer.phase.get() {
+            Phase::Writing { length } => length,
+            _ => project.read().song.length,
+        });
+        let meters = Memo::new(move |_| {
+            project.with(|Project { song, .. }| (song.meters.clone(), song.ticks_per_quarter))
+        });
         let barlines = Memo::new(move |_| {
-            let song = &project.read().song;
-            let length =
-                if let Phase::Writing { length } = composer.phase.get() { length } else { song.length };
+            let (length, _) = (length.get(), meters.read());
+            let song = &project.read_untracked().song;
             [0].into_iter().chain(song.bars(length).map(|(bar, _)| bar.end.min(length))).collect()
         });
         let studio = Self {

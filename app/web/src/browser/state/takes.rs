@@ -7,10 +7,17 @@ use super::Studio;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Take {
-    pub name: String,
+    /// Counted from 1; `None` for the song as it was.
+    number: Option<usize>,
     /// `None` for a song from a file.
     pub seed: Option<u64>,
     pub song: Song,
+}
+
+impl Take {
+    pub fn name(&self) -> String {
+        self.number.map_or("Before".to_owned(), |number| format!("Take {number}"))
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -27,21 +34,18 @@ pub struct Takes {
 impl Takes {
     pub(super) fn add(self, seed: Option<u64>, song: Song) {
         self.list.update(|list| {
-            let number = 1 + list.iter().filter(|take| take.name != BEFORE).count();
-            list.push(Take { name: format!("Take {number}"), seed, song });
+            let number = 1 + list.last().and_then(|take| take.number).unwrap_or(0);
+            list.push(Take { number: Some(number), seed, song });
         });
     }
 
     /// Starts a new set, with the song as it was if that is being reworked.
     pub(super) fn start(self, before: Option<(Option<u64>, Song)>) {
         self.heard.set(before.iter().len());
-        self.list
-            .set(before.into_iter().map(|(seed, song)| Take { name: BEFORE.into(), seed, song }).collect());
+        self.list.set(before.into_iter().map(|(seed, song)| Take { number: None, seed, song }).collect());
         self.awaited.set(0);
     }
 }
-
-const BEFORE: &str = "Before";
 
 impl Studio {
     pub fn audition(self, index: usize) {
@@ -49,7 +53,7 @@ impl Studio {
         // Takes differ in their notes. The song as it was may also have had other instruments.
         let are_takes = [index, self.takes.heard.get()]
             .iter()
-            .all(|&take| self.takes.list.read().get(take).is_some_and(|take| take.name != BEFORE));
+            .all(|&take| self.takes.list.read().get(take).is_some_and(|take| take.number.is_some()));
         self.takes.heard.set(index);
         self.composer.seed.set(seed);
         self.replace_song(song, are_takes);

@@ -32,6 +32,8 @@ fn composing(studio: Studio) -> Wait {
         Phase::Starting => Some(("Starting the song".into(), 0.0)),
         Phase::Writing { .. } => {
             let (written, bars) = (studio.bars_written(), studio.bars());
+            // New text in every frame is unreadable, and costs a layout each time.
+            let written = written - written % (bars / 100).max(1);
             Some((format!("Writing bar {} of {bars}", bars.min(written + 1)), written as f32 / bars as f32))
         }
     }

@@ -58,9 +58,8 @@ pub fn view(studio: Studio) -> AnyView {
 
 fn takes(studio: Studio) -> AnyView {
     let takes = studio.takes;
-    let names = Memo::new(move |_| {
-        takes.list.read().iter().map(|take| take.name.clone()).enumerate().collect::<Vec<_>>()
-    });
+    let names =
+        Memo::new(move |_| takes.list.read().iter().map(|take| take.name()).enumerate().collect::<Vec<_>>());
     let option = move |(index, name): (usize, String)| {
         view! {
             <label>
