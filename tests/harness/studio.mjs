@@ -15,7 +15,7 @@ import { installTap } from "./tap.mjs";
 /** Every test runs under this sub-path, so an absolute URL in the site fails all of them. */
 export const SUB_PATH = "/music/studio/";
 /** Ends a wait that would never end. No test judges speed by it. */
-const PATIENCE_MS = 240_000;
+const PATIENCE_MS = Number(process.env.CAVATINA_PATIENCE_MS ?? 240_000);
 
 /** Returns the first truthy result of `check`. */
 export async function eventually(what, check) {
@@ -76,8 +76,14 @@ export class Studio {
   }
 
   async press(name) {
-    await eventually(`"${name}" to be enabled`, () => this.isEnabled(name));
-    await (await this.control("button", name)).click();
+    // A button may be drawn afresh between being found and being pressed.
+    const tryPress = async (button) =>
+      (await button.evaluate((it) => !it.disabled)) &&
+      button.click().then(
+        () => true,
+        () => false,
+      );
+    await eventually(`"${name}" to take a press`, async () => tryPress(await this.control("button", name)));
   }
 
   /** Replaces the text of the field with this label. */
@@ -179,9 +185,9 @@ export class Studio {
     return sound;
   }
 
-  /** Listens until half a second of sound passes `check`. */
-  hears(what, check) {
-    return eventually(what, async () => check(await this.record(0.5)));
+  /** Listens until so many seconds of sound pass `check`. */
+  hears(what, check, seconds = 0.5) {
+    return eventually(what, async () => check(await this.record(seconds)));
   }
 
   /** The clock time of the first sample that was not silent. */
@@ -203,7 +209,7 @@ export class Studio {
   async savedFile() {
     const name = await eventually("a saved file", async () => {
       const names = await readdir(this.downloads);
-      return names.length === 1 && [".mid", ".wav"].includes(extname(names[0])) && names[0];
+      return names.length === 1 && /^\.(mid|wav|csv|html|json|study|zip)$/.test(extname(names[0])) && names[0];
     });
     const path = join(this.downloads, name);
     const bytes = await eventually("the file's bytes", () => readFile(path).then((bytes) => bytes.length && bytes));

@@ -28,18 +28,25 @@ export function installTap(sampleRate) {
   Object.assign(globalThis, { tap });
 
   const connect = AudioNode.prototype.connect;
+  let listening;
+  const listen = async (context) => {
+    await context.audioWorklet.addModule(URL.createObjectURL(new Blob([recorder], { type: "text/javascript" })));
+    const node = new AudioWorkletNode(context, "tap", { numberOfOutputs: 0 });
+    node.port.onmessage = ({ data }) => {
+      if (data.firstSound) tap.firstSound = Date.now();
+      else tap.finish(data.ears);
+    };
+    // A node with no input is not run, and would record no silence.
+    const silence = new ConstantSourceNode(context, { offset: 0 });
+    connect.call(silence, node);
+    silence.start();
+    connected(node);
+    return node;
+  };
   AudioNode.prototype.connect = function (target, ...rest) {
     if (target instanceof AudioDestinationNode) {
-      const module = URL.createObjectURL(new Blob([recorder], { type: "text/javascript" }));
-      this.context.audioWorklet.addModule(module).then(() => {
-        const node = new AudioWorkletNode(this.context, "tap", { numberOfOutputs: 0 });
-        node.port.onmessage = ({ data }) => {
-          if (data.firstSound) tap.firstSound = Date.now();
-          else tap.finish(data.ears);
-        };
-        connect.call(this, node);
-        connected(node);
-      });
+      listening ??= listen(this.context);
+      listening.then((node) => connect.call(this, node));
     }
     return connect.call(this, target, ...rest);
   };

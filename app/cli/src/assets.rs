@@ -23,6 +23,10 @@ pub fn get(path: &str) -> Option<&'static [u8]> {
     SITE.get_file(path).map(File::contents)
 }
 
+pub async fn fetch(path: String) -> Result<&'static [u8], String> {
+    get(&path).ok_or(format!("this build has no {path}"))
+}
+
 /// A model from the user's `file`, or else the built-in one at `path`.
 fn model<T, E>(file: Option<&Path>, path: &str, read: fn(&[u8]) -> Result<T, E>) -> Result<T>
 where

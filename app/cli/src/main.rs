@@ -11,6 +11,8 @@ mod output;
 mod progress;
 mod render;
 mod serve;
+mod survey;
+mod survey_new;
 mod train_composer;
 mod train_melody;
 mod train_songbook;
@@ -32,7 +34,10 @@ enum Command {
     Render(render::Args),
     /// Put a recording at a place, or on a path, around the listener
     Binaural(binaural::Args),
-    /// Serve the studio
+    /// Make a listening test, or report on one
+    #[command(subcommand)]
+    Survey(Survey),
+    /// Serve the studio and its listening tests
     Serve(serve::Args),
     /// Train a model
     #[command(subcommand)]
@@ -40,6 +45,16 @@ enum Command {
     /// Measure a model
     #[command(subcommand)]
     Evaluate(Evaluate),
+}
+
+#[derive(Subcommand)]
+enum Survey {
+    /// Build a study from audio files, MIDI files or the studio's songs
+    New(Box<survey_new::Args>),
+    /// Write a study as a folder that any web host can serve
+    Export(survey::ExportArgs),
+    /// Work out the statistics of a table of ratings, or of a study's answer files
+    Report(survey::ReportArgs),
 }
 
 #[derive(Subcommand)]
@@ -71,6 +86,9 @@ fn main() -> ExitCode {
         Command::Compose(args) => compose::run(*args),
         Command::Render(args) => render::run(args),
         Command::Binaural(args) => binaural::run(args),
+        Command::Survey(Survey::New(args)) => survey_new::run(*args),
+        Command::Survey(Survey::Export(args)) => survey::export(args),
+        Command::Survey(Survey::Report(args)) => survey::report(args),
         Command::Serve(args) => serve::run(args),
         Command::Train(Train::Composer(args)) => train_composer::run(args),
         Command::Train(Train::Songbook(args)) => train_songbook::run(args),

@@ -73,8 +73,7 @@ pub fn read_song(path: &Path) -> Result<Song> {
 }
 
 pub fn built_in_instruments(song: &Song) -> Result<Library> {
-    let fetch =
-        async |name| assets::get(&format!("instruments/{name}")).ok_or(format!("this build has no {name}"));
+    let fetch = async |name| assets::fetch(format!("instruments/{name}")).await;
     let bar = progress::share_bar("Loading instruments");
     Ok(pollster::block_on(render::load_instruments(song, fetch, bar))?)
 }

@@ -1,17 +1,19 @@
 //! `cavatina serve`
 
-use anyhow::{Result, ensure};
-use cavatina_server::{Address, Server, Site};
+use anyhow::Result;
+use cavatina_server::{Options, Server, Site};
 
 use crate::assets;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    address: Address,
+    options: Options,
 }
 
 pub fn run(args: Args) -> Result<()> {
-    ensure!(cfg!(feature = "site"), "this build has no site; build it again with the default features");
-    Server::bind(&args.address)?.run(Site::Embedded(assets::get))
+    if !cfg!(feature = "site") {
+        eprintln!("note: this build has no pages; build it with the default features to get them");
+    }
+    Server::bind(&args.options)?.run(Site::Embedded(assets::get))
 }

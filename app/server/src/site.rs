@@ -24,18 +24,21 @@ pub enum Site {
     Embedded(fn(&str) -> Option<&'static [u8]>),
 }
 
+/// Weights, samples and fonts hardly shrink, and a stated length lets the page show progress.
+pub(crate) fn compression() -> CompressionLayer<impl Predicate> {
+    let worth_compressing = DefaultPredicate::new()
+        .and(NotForContentType::const_new("application/octet-stream"))
+        .and(NotForContentType::const_new("audio/"))
+        .and(NotForContentType::const_new("font/"));
+    CompressionLayer::new().compress_when(worth_compressing)
+}
+
 impl Site {
     pub(crate) fn router(self) -> Router {
-        // Weights, samples and fonts hardly shrink, and a stated length lets the page show progress.
-        let worth_compressing = DefaultPredicate::new()
-            .and(NotForContentType::const_new("application/octet-stream"))
-            .and(NotForContentType::const_new("audio/"))
-            .and(NotForContentType::const_new("font/"));
-        let compression = CompressionLayer::new().compress_when(worth_compressing);
-        Router::new().fallback(get(respond)).layer(compression).with_state(self)
+        Router::new().fallback(get(respond)).with_state(self)
     }
 
-    fn read(&self, path: &str) -> Option<Bytes> {
+    pub(crate) fn read(&self, path: &str) -> Option<Bytes> {
         let stays_inside = Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
         match self {
             Self::Folder(folder) if stays_inside => fs::read(folder.join(path)).ok().map(Bytes::from),

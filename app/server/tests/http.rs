@@ -5,10 +5,11 @@ use std::{
     thread,
 };
 
-use cavatina_server::{Address, Server, Site};
+use cavatina_server::{Options, Server, Site};
 
 fn bind(port: u16) -> anyhow::Result<Server> {
-    Server::bind(&Address { host: "127.0.0.1".into(), port })
+    let data = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?.keep();
+    Server::bind(&Options { host: "127.0.0.1".into(), port, data: Some(data) })
 }
 
 fn serve(site: Site) -> SocketAddr {

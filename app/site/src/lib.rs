@@ -32,7 +32,18 @@ pub struct Builder {
 impl Builder {
     /// Every file and folder of the checkout that the site depends on.
     pub fn inputs(&self) -> Vec<PathBuf> {
-        let code = ["core", "worker", "app/player", "app/web", ".cargo", "Cargo.toml", "Cargo.lock"];
+        let code = [
+            "core",
+            "worker",
+            "app/kit",
+            "app/listen",
+            "app/organise",
+            "app/player",
+            "app/web",
+            ".cargo",
+            "Cargo.toml",
+            "Cargo.lock",
+        ];
         let code = code.into_iter().filter(|_| cfg!(feature = "modules"));
         PAGES.into_iter().chain(["public"]).chain(code).map(|path| self.root.join(path)).collect()
     }

@@ -9,7 +9,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use cavatina_server::{Address, Server, Site};
+use cavatina_server::{Options, Server, Site};
 use cavatina_site::{
     Builder, Group,
     process::{npm, run},
@@ -22,7 +22,7 @@ enum Task {
     /// Build the site and serve it
     Serve {
         #[command(flatten)]
-        address: Address,
+        options: Options,
         #[command(flatten)]
         modules: Modules,
     },
@@ -51,7 +51,7 @@ struct Modules {
 
 fn main() -> ExitCode {
     let result = match Task::parse() {
-        Task::Serve { address, modules } => serve(&address, &modules),
+        Task::Serve { options, modules } => serve(&options, &modules),
         Task::Site(modules) => build_site(&site_folder(), &modules),
         Task::Test => test(),
         Task::Bench { json, filter } => bench(json, filter),
@@ -86,8 +86,8 @@ fn build_site(out: &Path, modules: &Modules) -> Result<()> {
     builder().assemble(out)
 }
 
-fn serve(address: &Address, modules: &Modules) -> Result<()> {
-    let server = Server::bind(address)?;
+fn serve(options: &Options, modules: &Modules) -> Result<()> {
+    let server = Server::bind(options)?;
     build_site(&site_folder(), &Modules { no_gpu: true })?;
     if !modules.no_gpu {
         eprintln!("The WebGPU back end is being built in the background. The studio works without it.");
@@ -129,7 +129,7 @@ fn test() -> Result<()> {
         run(builder().cargo(group, &["cargo", "clippy"])?.args(["--", "-D", "warnings"]))?;
     }
     run(&mut cargo(
-        "clippy --release --locked --workspace --exclude cavatina-gpu --all-targets -- -D warnings",
+        "clippy --release --locked --workspace --exclude cavatina-gpu --all-targets --features cavatina/gpu -- -D warnings",
     ))?;
     run(&mut cargo("test --release --locked --workspace --exclude cavatina-gpu"))?;
     run(npm_in_tests("test").env("CAVATINA_PROGRAM", program("release")?))
@@ -139,7 +139,11 @@ fn bench(json: Option<PathBuf>, filter: Option<String>) -> Result<()> {
     build_site(&site_folder(), &Modules { no_gpu: true })?;
     run(builder().cargo(Group::Studio, &["cargo", "build"])?.args(["--package", "cavatina-bench-stage"]))?;
     run(&mut npm_in_tests("ci --no-audit --no-fund"))?;
+    run(&mut cargo(
+        "build --release --locked --workspace --exclude cavatina-gpu --no-default-features --bin cavatina --bin cavatina-crowd",
+    ))?;
     let mut bench = npm_in_tests("run --silent bench --");
+    bench.env("CAVATINA_PROGRAM", program("release")?);
     if let Some(json) = json {
         bench.arg("--json").arg(path::absolute(json)?);
     }

@@ -5,3 +5,4 @@ pub mod instruments;
 pub mod midi;
 pub mod path;
 pub mod soundfont;
+pub mod table;

@@ -3,6 +3,8 @@
 use cavatina_song::Position;
 use csv::StringRecord;
 
+use crate::table::{self, DELIMITERS, MOST_TITLE_ROWS, number};
+
 /// A hundred points a second for five hours fit in this.
 pub const MOST_BYTES: usize = 64 << 20;
 
@@ -16,8 +18,6 @@ const COLUMNS: [&[&str]; 4] = [
 /// Units that a heading may add, for each column. Any other would be misread.
 const UNITS: [&[&str]; 4] =
     [&["s", "sec", "secs", "seconds"], &["deg", "degrees"], &["deg", "degrees"], &["m", "metres", "meters"]];
-/// How far down a file the table may start.
-const MOST_TITLE_ROWS: usize = 50;
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum PathError {
@@ -130,7 +130,7 @@ pub fn read(bytes: &[u8]) -> Result<Path, PathError> {
     if bytes.len() > MOST_BYTES {
         return Err(PathError::TooLarge);
     }
-    let text = encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n");
+    let text = table::text(bytes);
     let starts_table = |delimiter: u8| {
         let first_rows = rows(&text, delimiter).take(MOST_TITLE_ROWS);
         let starts = first_rows.filter(|(_, row)| Table::is_header(row) || Table::is_numbers(row));
@@ -139,7 +139,7 @@ pub fn read(bytes: &[u8]) -> Result<Path, PathError> {
         Some((delimiter, line, row))
     };
     let (delimiter, first_line, first) =
-        b"\t;,|".iter().copied().find_map(starts_table).ok_or(PathError::NoPoints)?;
+        DELIMITERS.iter().copied().find_map(starts_table).ok_or(PathError::NoPoints)?;
 
     let at = |line: usize| move |problem| PathError::Line { line, problem };
     let has_header = Table::is_header(&first);
@@ -159,19 +159,10 @@ pub fn read(bytes: &[u8]) -> Result<Path, PathError> {
 
 /// The rows that are neither empty nor a `#` comment, each with its line number.
 fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = (usize, StringRecord)> {
-    let mut builder = csv::ReaderBuilder::new();
-    builder.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
-    let numbered = builder.from_reader(text.as_bytes()).into_records().map_while(Result::ok).map(|row| {
-        // The reader's position is before any empty lines that it skipped.
-        let (line, byte) = row.position().map_or((0, 0), |at| (at.line() as usize, at.byte() as usize));
-        (line + text.as_bytes()[byte..].iter().take_while(|&&byte| byte == b'\n').count(), row)
-    });
-    numbered.filter(|(_, row)| {
+    table::rows(text, delimiter).filter(|(_, row)| {
         // A spreadsheet's errors, such as #N/A, start like a comment too.
         let is_error = |cell: &str| cell == "#N/A" || cell.ends_with(['!', '?']) && !cell.contains(' ');
-        let is_comment =
-            row.get(0).is_some_and(|cell| cell.starts_with('#') && !is_error(cell)) && !Table::is_header(row);
-        !is_comment && row.iter().any(|cell| !cell.is_empty())
+        !row[0].starts_with('#') || is_error(&row[0]) || Table::is_header(row)
     })
 }
 
@@ -251,9 +242,4 @@ impl Table {
         let [seconds, azimuth, elevation, distance] = values;
         path.push(seconds, azimuth as f32, elevation as f32, distance as f32)
     }
-}
-
-fn number(text: &str) -> Option<f64> {
-    let plain = text.trim_end_matches('°').replace(',', ".").replace('\u{2212}', "-");
-    plain.parse().ok().filter(|number: &f64| number.is_finite())
 }

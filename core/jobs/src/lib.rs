@@ -4,3 +4,5 @@
 pub mod binaural;
 pub mod compose;
 pub mod render;
+#[cfg(feature = "survey")]
+pub mod survey;

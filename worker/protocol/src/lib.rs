@@ -3,6 +3,7 @@
 pub mod audio;
 pub mod compute;
 pub mod files;
+pub mod survey;
 
 use serde::{Serialize, de::DeserializeOwned};
 

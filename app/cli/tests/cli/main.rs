@@ -3,8 +3,10 @@
 mod compose;
 mod models;
 mod rework;
+mod serve;
 mod sound;
 mod steering;
+mod survey;
 
 use std::{fs, path::PathBuf, process::Command};
 

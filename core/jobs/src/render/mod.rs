@@ -5,7 +5,7 @@ mod placing;
 
 use std::{
     io::{Seek, Write},
-    ops::ControlFlow,
+    ops::{ControlFlow, Range},
 };
 
 use cavatina_engine::{
@@ -73,19 +73,7 @@ pub fn render<W: Write + Seek>(
     out: W,
     mut progress: impl FnMut(f32) -> ControlFlow<()>,
 ) -> Result<W, Error> {
-    let Settings { layout, sample_rate } = settings;
-    let parts = project.song.tracks.len();
-    let stage = match layout {
-        Layout::Binaural => Stage::new(sample_rate, parts),
-        Layout::Stereo => Stage::for_loudspeakers(sample_rate, parts),
-    };
-    let mut engine = Engine::new(stage, sample_rate, parts);
-    *engine.library_mut() = library;
-    engine.open(project);
-    engine.play();
-    if engine.is_waiting() {
-        return Err(Error::NotLoaded);
-    }
+    let (mut engine, sample_rate) = (playing(project, library, settings)?, settings.sample_rate);
     let song_frames = (engine.duration() * f64::from(sample_rate)) as u64;
     let fade_at = song_frames.saturating_add(LONGEST_RELEASE_SECONDS * u64::from(sample_rate));
     let mut wav = WavWriter::new(out, sample_rate)?;
@@ -111,4 +99,41 @@ pub fn render<W: Write + Seek>(
         wav.write([&block[0][early..], &block[1][early..]])?;
     }
     Ok(wav.finish()?)
+}
+
+/// Interleaved stereo, for `seconds` of the song or until it has died away.
+pub fn excerpt(
+    project: Project,
+    library: Library,
+    settings: Settings,
+    seconds: Range<f64>,
+) -> Result<Vec<f32>, Error> {
+    let mut engine = playing(project, library, settings)?;
+    engine.seek(seconds.start);
+    let (latency, mut samples) = (2 * engine.latency(), Vec::new());
+    let length = latency + 2 * ((seconds.end - seconds.start) * f64::from(settings.sample_rate)) as usize;
+    let mut block = [[0.0; BLOCK]; 2];
+    while samples.len() < length && (engine.is_playing() || engine.is_sounding()) {
+        engine.render(&mut block);
+        samples.extend((0..BLOCK).flat_map(|frame| block.each_ref().map(|ear| ear[frame])));
+    }
+    samples.truncate(length);
+    Ok(samples.split_off(latency.min(samples.len())))
+}
+
+fn playing(
+    project: Project,
+    library: Library,
+    Settings { layout, sample_rate }: Settings,
+) -> Result<Engine, Error> {
+    let parts = project.song.tracks.len();
+    let stage = match layout {
+        Layout::Binaural => Stage::new(sample_rate, parts),
+        Layout::Stereo => Stage::for_loudspeakers(sample_rate, parts),
+    };
+    let mut engine = Engine::new(stage, sample_rate, parts);
+    *engine.library_mut() = library;
+    engine.open(project);
+    engine.play();
+    if engine.is_waiting() { Err(Error::NotLoaded) } else { Ok(engine) }
 }

@@ -1,14 +1,14 @@
 //! Asks the compute worker for songs, and turns its replies into edits.
 
+use cavatina_kit::storage;
 use cavatina_protocol::compute::{Backend, JobId, Order, Reply, Request};
 use cavatina_song::{Edit, Ensemble, Part, Song, Task, Tick};
 use leptos::prelude::*;
 
 use super::{Studio, Trouble, takes::Take, worker::Helper};
-use crate::{
-    browser::storage,
-    choice::{self, Speeds},
-};
+use crate::choice::{self, Speeds};
+
+const SPEEDS: &str = "cavatina.speeds";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Loading {
@@ -74,7 +74,7 @@ impl Composer {
             preference: RwSignal::new(None),
             in_use: RwSignal::new(None),
             fallback_reason: RwSignal::new(None),
-            speeds: RwSignal::new(storage::load(storage::SPEEDS).as_deref().and_then(Speeds::from_text)),
+            speeds: RwSignal::new(storage::load(SPEEDS).as_deref().and_then(Speeds::from_text)),
             measuring: RwSignal::new(false),
         }
     }
@@ -89,7 +89,7 @@ impl Composer {
     }
 
     fn set_speeds(self, speeds: Speeds) {
-        storage::store(storage::SPEEDS, speeds.to_text().as_deref());
+        storage::store(SPEEDS, speeds.to_text().as_deref());
         self.speeds.set(Some(speeds));
     }
 
@@ -250,8 +250,8 @@ impl Studio {
 
     fn begin(self, song: Song, length: Tick) {
         let composer = self.composer;
-        let Some((Order { brief, task, .. }, cue)) = composer.order.get_value() else { return };
-        let is_new = task == Task::New;
+        let Some((Order { brief, task, .. }, cue)) = &*composer.order.read_value() else { return };
+        let (is_new, cue) = (*task == Task::New, *cue);
         self.takes.start((!is_new).then(|| (composer.seed.get(), self.song(Song::clone))));
         let (seed, ensemble) = match task {
             Task::New => (Some(brief.seed), brief.ensemble.or(Some(Ensemble::Trio))),
@@ -273,7 +273,7 @@ impl Studio {
 
     fn finish(self) {
         self.stop_writing();
-        let Some((Order { takes, brief, .. }, cue)) = self.composer.order.get_value() else { return };
+        let Some((Order { takes, ref brief, .. }, cue)) = *self.composer.order.read_value() else { return };
         // Another ensemble takes the place of bass and drums, which the user may want back.
         let had_band = |before: &Take| {
             [Part::Bass, Part::Drums].iter().any(|&part| before.song.track_of(part).is_some())

@@ -1,18 +1,12 @@
 //! Saving the song as a file.
 
-use std::time::Duration;
-
 use cavatina_formats::midi;
+use cavatina_kit::save;
 use futures_util::future::{AbortHandle, abortable};
-use gloo_file::{Blob, ObjectUrl};
+use gloo_file::Blob;
 use leptos::{prelude::*, task::spawn_local};
-use wasm_bindgen::JsCast;
-use web_sys::HtmlAnchorElement;
 
 use super::{Studio, Trouble};
-
-/// The browser may still be asking the user where a file should go.
-const KEEP_FILE_FOR: Duration = Duration::from_secs(60);
 
 /// A WAV file that is being rendered.
 pub struct Export {
@@ -23,7 +17,7 @@ pub struct Export {
 impl Studio {
     pub fn download_midi(self) {
         let bytes = self.song(midi::write);
-        save(Blob::new_with_options(&bytes[..], Some("audio/midi")), self.file_name("mid"));
+        save(Blob::new_with_options(&bytes[..], Some("audio/midi")), &self.file_name("mid"));
     }
 
     /// Renders the project as it is now; later edits do not reach the file.
@@ -43,7 +37,7 @@ impl Studio {
             let Ok(result) = rendering.await else { return };
             self.export.set(None);
             match result {
-                Ok(blob) => save(blob.into(), name),
+                Ok(blob) => save(blob.into(), &name),
                 Err(message) => self.notices.show(Trouble::Export, &message),
             }
         });
@@ -65,13 +59,4 @@ impl Studio {
             self.composer.seed.get().map(|seed| format!("-{seed}")).unwrap_or_default()
         )
     }
-}
-
-fn save(blob: Blob, name: String) {
-    let url = ObjectUrl::from(blob);
-    let link: HtmlAnchorElement = document().create_element("a").expect("`a` is a tag").unchecked_into();
-    link.set_href(&url);
-    link.set_download(&name);
-    link.click();
-    set_timeout(move || drop(url), KEEP_FILE_FOR);
 }

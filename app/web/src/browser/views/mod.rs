@@ -28,6 +28,8 @@ pub fn page(studio: Studio) -> impl IntoView {
         <header class="masthead">
             <h1>"Cavatina"</h1>
             <p>"Compose a song. Place it around your head."</p>
+            // In another tab, as the song lives only in this one.
+            <a class="button quiet" href="listen.html" target="_blank">"Listening test"</a>
             {compare::view(studio)}
             {credits::view()}
             {theme.switch()}

@@ -1,10 +1,13 @@
 //! Light and dark. The system's choice holds until the user picks the other.
 
+use cavatina_kit::storage;
 use gloo_events::EventListener;
 use leptos::prelude::*;
 
 use super::widgets::{icon, toggle};
-use crate::browser::storage;
+
+/// `start.js` reads it too.
+const THEME: &str = "cavatina.theme";
 
 #[derive(Clone, Copy)]
 pub struct Theme {
@@ -20,7 +23,7 @@ impl Theme {
             EventListener::new(&query.clone(), "change", move |_| system_is_dark.set(query.matches()))
                 .forget();
         }
-        let chosen_dark = RwSignal::new(storage::load(storage::THEME).map(|theme| theme == "dark"));
+        let chosen_dark = RwSignal::new(storage::load(THEME).map(|theme| theme == "dark"));
         Self { system_is_dark, chosen_dark }
     }
 
@@ -33,7 +36,7 @@ impl Theme {
         toggle(icon("theme").into_any(), "Dark theme".into(), is_dark, move |dark| {
             let chosen = (dark != self.system_is_dark.get()).then_some(dark);
             let name = chosen.map(|dark| if dark { "dark" } else { "light" });
-            storage::store(storage::THEME, name);
+            storage::store(THEME, name);
             if let Some(root) = document().document_element() {
                 _ = root.set_attribute("data-theme", name.unwrap_or_default());
             }

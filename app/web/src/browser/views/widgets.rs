@@ -2,12 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+pub use cavatina_kit::icon;
 use leptos::{html::Dialog, prelude::*};
-
-/// A symbol of `icons.svg`.
-pub fn icon(name: &str) -> impl IntoView + use<> {
-    view! { <span class="icon" aria-hidden="true" inner_html=format!("<svg><use href='icons.svg#{name}'/></svg>") /> }
-}
 
 pub fn icon_button(name: &'static str, label: &'static str, press: impl Fn() + 'static) -> AnyView {
     view! {
