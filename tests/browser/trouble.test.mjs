@@ -28,6 +28,8 @@ for (const [what, path, message] of /** @type {const} */ ([
     const { studio } = await open(t, { mayThrow: true, obstruct: (server) => (mend = server.fail(path)) });
     await studio.shows(message, ".notices");
     await studio.press("Compose");
+    // A song that begins asks for the sound again, which would do the button's work for it.
+    if (!message.source.includes("composer")) await studio.complete();
     await studio.shows(message, ".notices");
 
     mend();
